@@ -1,0 +1,81 @@
+//! Times the hot paths with hyperfine, beside floors from the same run. Run it with `scripts/bench`.
+
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../tests/tmux/stand_in.rs"]
+mod stand_in;
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../tests/support/mod.rs"]
+mod support;
+
+use std::fs;
+
+use serde_json::Value;
+use support::{World, succeed, until};
+
+const AGENTS: usize = 20;
+const PANES: usize = 50;
+const PROCESSES: usize = 500;
+const TRANSCRIPT_BYTES: usize = 10 << 20;
+/// Floor and subject take turns, so that a busy moment hits both.
+const ROUNDS: usize = 10;
+const TURN: &str = include_str!(
+    "../tests/recordings/claude/turn-finished/home/.claude/projects/-home-dev-projects-shop/6445d86e-c515-45dc-945a-a4ab55431bdc.jsonl"
+);
+
+fn main() {
+    let world = World::with_tmux(stand_in::PLUGIN);
+    populate(&world);
+    let tmux = which::which("tmux").unwrap().display().to_string();
+    let (status, list) = ("bin/tmuster status --format tmux", "bin/tmuster list --json");
+    let panes = format!("{tmux} list-panes -a");
+    println!("| Command | Median | Floor | Ratio | Peak memory |\n|---|---|---|---|---|");
+    compare(&world, "`status`, fresh snapshot", status, "/bin/true", None);
+    compare(&world, "`list --json`", list, &panes, None);
+    compare(&world, "`list --json`, no cache", list, &panes, Some("rm -rf run/tmuster"));
+}
+
+fn populate(world: &World) {
+    for index in 0..AGENTS {
+        let agent = world.claude(&format!("project-{index}")).finish("a", "b");
+        fs::write(agent.transcript(), TURN.repeat(TRANSCRIPT_BYTES / TURN.len())).unwrap();
+        match index % 4 {
+            0 => agent.ask("cargo test", 200),
+            1 => agent.work(),
+            _ => agent.finish("Tidy the checkout flow", &"It is tidy now. ".repeat(40)),
+        };
+    }
+    (AGENTS + 2..PANES).for_each(|_| drop(world.window("main", &world.home, &["cat"])));
+    let running =
+        || fs::read_dir("/proc").unwrap().flatten().filter(|entry| entry.path().join("cmdline").exists()).count();
+    // They end with their pane.
+    let filler = format!("for i in $(seq {}); do sleep 3600 & done; wait", PROCESSES.saturating_sub(running()));
+    world.window("main", &world.home, &["sh", "-c", &filler]);
+    until(running, |count| *count >= PROCESSES);
+    assert_eq!(world.list().len(), AGENTS);
+    succeed(&mut world.command("sync"));
+}
+
+fn compare(world: &World, name: &str, command: &str, floor: &str, prepare: Option<&str>) {
+    let mut times = [Vec::new(), Vec::new()];
+    for _ in 0..ROUNDS {
+        let mut hyperfine = world.command("hyperfine");
+        hyperfine.args(["-N", "--warmup", "3", "--runs", "30", "--export-json", "times.json", command, floor]);
+        succeed(hyperfine.args(prepare.map(|prepare| ["--prepare", prepare]).into_iter().flatten()));
+        let report: Value = serde_json::from_str(&fs::read_to_string(world.path("times.json")).unwrap()).unwrap();
+        for (times, result) in times.iter_mut().zip(report["results"].as_array().unwrap()) {
+            times.extend(result["times"].as_array().unwrap().iter().map(|time| time.as_f64().unwrap() * 1_000.0));
+        }
+    }
+    let [time, floor_time] = times.map(|mut times| {
+        times.sort_by(f64::total_cmp);
+        times[times.len() / 2]
+    });
+    let measure = format!("{}; env time -f %M {command} 2>&1 >/dev/null", prepare.unwrap_or(command));
+    let kilobytes: f64 = succeed(world.command("sh").args(["-c", &measure])).lines().last().unwrap().parse().unwrap();
+    let floor = floor.rsplit('/').next().unwrap();
+    println!(
+        "| {name} | {time:.2} ms | `{floor}`, {floor_time:.2} ms | {:.1} | {:.1} MB |",
+        time / floor_time,
+        kilobytes / 1_000.0
+    );
+}

@@ -1,0 +1,96 @@
+# Print an optspec for argparse to handle cmd's options that are independent of any subcommand.
+function __fish_tmuster_global_optspecs
+    string join \n json status= kind= all no-filter h/help V/version
+end
+
+function __fish_tmuster_needs_command
+    # Figure out if the current invocation already has a command.
+    set -l cmd (commandline -opc)
+    set -e cmd[1]
+    argparse -s (__fish_tmuster_global_optspecs) -- $cmd 2>/dev/null
+    or return
+    if set -q argv[1]
+        # Also print the command, so this can be used to figure out what it is.
+        echo $argv[1]
+        return 1
+    end
+    return 0
+end
+
+function __fish_tmuster_using_subcommand
+    set -l cmd (__fish_tmuster_needs_command)
+    test -z "$cmd"
+    and return 1
+    contains -- $cmd[1] $argv
+end
+
+complete -c tmuster -n "__fish_tmuster_needs_command" -l status -d 'Only agents with one of these statuses' -r -f -a "waiting\t''
+error\t''
+done\t''
+running\t''
+idle\t''
+unknown\t''"
+complete -c tmuster -n "__fish_tmuster_needs_command" -l kind -d 'Only agents of these kinds, such as claude' -r
+complete -c tmuster -n "__fish_tmuster_needs_command" -l json -d 'Print an array of agents as JSON'
+complete -c tmuster -n "__fish_tmuster_needs_command" -l all -d 'Accepted for scripts: nothing is left out of the list without it'
+complete -c tmuster -n "__fish_tmuster_needs_command" -l no-filter -d 'Accepted for scripts: nothing is filtered without it'
+complete -c tmuster -n "__fish_tmuster_needs_command" -s h -l help -d 'Print help'
+complete -c tmuster -n "__fish_tmuster_needs_command" -s V -l version -d 'Print version'
+complete -c tmuster -n "__fish_tmuster_needs_command" -f -a "list" -d 'List the agents, most urgent first (the default)'
+complete -c tmuster -n "__fish_tmuster_needs_command" -f -a "status" -d 'Print one line for a bar or a prompt'
+complete -c tmuster -n "__fish_tmuster_needs_command" -f -a "show" -d 'Show all about one agent'
+complete -c tmuster -n "__fish_tmuster_needs_command" -f -a "pick" -d 'Choose an agent from a searchable list, and go to it'
+complete -c tmuster -n "__fish_tmuster_needs_command" -f -a "focus" -d 'Go to an agent\'s pane'
+complete -c tmuster -n "__fish_tmuster_needs_command" -f -a "open" -d 'Go to an agent\'s pane'
+complete -c tmuster -n "__fish_tmuster_needs_command" -f -a "mark" -d 'Mark an agent as seen or unseen, or snooze it'
+complete -c tmuster -n "__fish_tmuster_needs_command" -f -a "init" -d 'Set up a host'
+complete -c tmuster -n "__fish_tmuster_needs_command" -f -a "doctor" -d 'Check the set-up, and say what to do about each fault'
+complete -c tmuster -n "__fish_tmuster_needs_command" -f -a "completions" -d 'Print a shell\'s completion script'
+complete -c tmuster -n "__fish_tmuster_needs_command" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'
+complete -c tmuster -n "__fish_tmuster_using_subcommand list" -l status -d 'Only agents with one of these statuses' -r -f -a "waiting\t''
+error\t''
+done\t''
+running\t''
+idle\t''
+unknown\t''"
+complete -c tmuster -n "__fish_tmuster_using_subcommand list" -l kind -d 'Only agents of these kinds, such as claude' -r
+complete -c tmuster -n "__fish_tmuster_using_subcommand list" -l json -d 'Print an array of agents as JSON'
+complete -c tmuster -n "__fish_tmuster_using_subcommand list" -l all -d 'Accepted for scripts: nothing is left out of the list without it'
+complete -c tmuster -n "__fish_tmuster_using_subcommand list" -l no-filter -d 'Accepted for scripts: nothing is filtered without it'
+complete -c tmuster -n "__fish_tmuster_using_subcommand list" -s h -l help -d 'Print help'
+complete -c tmuster -n "__fish_tmuster_using_subcommand status" -l format -d 'Where the line goes; tmux also keeps the @tmuster-* options fresh' -r -f -a "plain\t''
+ansi\t''
+tmux\t''
+zsh\t''
+json\t''"
+complete -c tmuster -n "__fish_tmuster_using_subcommand status" -l here -d 'Only the agents of this project'
+complete -c tmuster -n "__fish_tmuster_using_subcommand status" -s h -l help -d 'Print help'
+complete -c tmuster -n "__fish_tmuster_using_subcommand show" -l json -d 'Print the agent as JSON'
+complete -c tmuster -n "__fish_tmuster_using_subcommand show" -l why -d 'Add the evidence, and the rule that decided the status'
+complete -c tmuster -n "__fish_tmuster_using_subcommand show" -l conversation -d 'Add the latest messages'
+complete -c tmuster -n "__fish_tmuster_using_subcommand show" -s h -l help -d 'Print help'
+complete -c tmuster -n "__fish_tmuster_using_subcommand pick" -l client -d 'The tmux client to move, if not the one that this runs in' -r
+complete -c tmuster -n "__fish_tmuster_using_subcommand pick" -l print -d 'Print the agent\'s name instead of going to it'
+complete -c tmuster -n "__fish_tmuster_using_subcommand pick" -s h -l help -d 'Print help'
+complete -c tmuster -n "__fish_tmuster_using_subcommand focus" -l client -d 'The tmux client to move, if not the one that this runs in' -r
+complete -c tmuster -n "__fish_tmuster_using_subcommand focus" -l next -d 'Go to the next agent that needs you, longest wait first'
+complete -c tmuster -n "__fish_tmuster_using_subcommand focus" -l back -d 'Go back to where you were before the last jump'
+complete -c tmuster -n "__fish_tmuster_using_subcommand focus" -s h -l help -d 'Print help'
+complete -c tmuster -n "__fish_tmuster_using_subcommand open" -l client -d 'The tmux client to move, if not the one that this runs in' -r
+complete -c tmuster -n "__fish_tmuster_using_subcommand open" -l next -d 'Go to the next agent that needs you, longest wait first'
+complete -c tmuster -n "__fish_tmuster_using_subcommand open" -l back -d 'Go back to where you were before the last jump'
+complete -c tmuster -n "__fish_tmuster_using_subcommand open" -s h -l help -d 'Print help'
+complete -c tmuster -n "__fish_tmuster_using_subcommand mark" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c tmuster -n "__fish_tmuster_using_subcommand init" -s h -l help -d 'Print help (see more with \'--help\')'
+complete -c tmuster -n "__fish_tmuster_using_subcommand doctor" -s h -l help -d 'Print help'
+complete -c tmuster -n "__fish_tmuster_using_subcommand completions" -s h -l help -d 'Print help'
+complete -c tmuster -n "__fish_tmuster_using_subcommand help; and not __fish_seen_subcommand_from list status show pick focus mark init doctor completions help" -f -a "list" -d 'List the agents, most urgent first (the default)'
+complete -c tmuster -n "__fish_tmuster_using_subcommand help; and not __fish_seen_subcommand_from list status show pick focus mark init doctor completions help" -f -a "status" -d 'Print one line for a bar or a prompt'
+complete -c tmuster -n "__fish_tmuster_using_subcommand help; and not __fish_seen_subcommand_from list status show pick focus mark init doctor completions help" -f -a "show" -d 'Show all about one agent'
+complete -c tmuster -n "__fish_tmuster_using_subcommand help; and not __fish_seen_subcommand_from list status show pick focus mark init doctor completions help" -f -a "pick" -d 'Choose an agent from a searchable list, and go to it'
+complete -c tmuster -n "__fish_tmuster_using_subcommand help; and not __fish_seen_subcommand_from list status show pick focus mark init doctor completions help" -f -a "focus" -d 'Go to an agent\'s pane'
+complete -c tmuster -n "__fish_tmuster_using_subcommand help; and not __fish_seen_subcommand_from list status show pick focus mark init doctor completions help" -f -a "mark" -d 'Mark an agent as seen or unseen, or snooze it'
+complete -c tmuster -n "__fish_tmuster_using_subcommand help; and not __fish_seen_subcommand_from list status show pick focus mark init doctor completions help" -f -a "init" -d 'Set up a host'
+complete -c tmuster -n "__fish_tmuster_using_subcommand help; and not __fish_seen_subcommand_from list status show pick focus mark init doctor completions help" -f -a "doctor" -d 'Check the set-up, and say what to do about each fault'
+complete -c tmuster -n "__fish_tmuster_using_subcommand help; and not __fish_seen_subcommand_from list status show pick focus mark init doctor completions help" -f -a "completions" -d 'Print a shell\'s completion script'
+complete -c tmuster -n "__fish_tmuster_using_subcommand help; and not __fish_seen_subcommand_from list status show pick focus mark init doctor completions help" -f -a "help" -d 'Print this message or the help of the given subcommand(s)'

@@ -1,0 +1,145 @@
+//! A process that states no status: an older release, or any release before its session begins.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use super::session::Session;
+use super::{project, prompt};
+use crate::agents::probe::Probe;
+use crate::agents::reading::{Candidate, Reading};
+use crate::model::evidence::{Claim, Phase, Source};
+use crate::system::files;
+use crate::system::tail::{self, Digest};
+
+const REMEMBERED_CLEARS: usize = 64;
+/// How far apart the history and the new transcript may stamp one `/clear`.
+const SAME_MOMENT: SignedDuration = SignedDuration::from_secs(2);
+
+pub fn read<'a>(candidate: &'a Candidate<'a>, file: Option<&Session>, probe: &mut Probe<'_>) -> Reading<'a> {
+    let mut reading = Reading::new(candidate);
+    if let Some(file) = file {
+        file.fill(&mut reading);
+    }
+    let root = super::root(candidate);
+    let named =
+        file.map(|file| (file.session_id.clone(), reading.began)).or_else(|| in_debug_logs(candidate, &root, probe));
+    let title = candidate.title_claim().filter(|_| !reading.headless);
+    let shown = candidate.title.as_deref().filter(|_| title.is_some()).and_then(|title| title.split_once(' '));
+    reading.details.title = shown.map(|(_, name)| name.to_owned()).filter(|name| name != "Claude Code");
+
+    let session = named.clone().and_then(|(session, since)| after_clears(session, since, &reading, &root, probe));
+    let cleared = session.as_ref() != named.as_ref().map(|(session, _)| session);
+    let transcript = session.and_then(|session| super::read_transcript(&mut reading, &session, true, probe));
+    let mut history = transcript.as_ref().and_then(|transcript| transcript.conversation.claim());
+    if let Some(claim @ Claim { phase: Phase::CallingBriefly, at: Some(called), .. }) = history.as_ref()
+        && probe.command_of(candidate.process, *called).is_some()
+    {
+        history = Some(Claim { phase: Phase::Calling, ..claim.clone() });
+    }
+    // Until its first turn it may be at a start-up dialog, under a title left by an earlier process.
+    let starting = !cleared && history.as_ref().is_none_or(|claim| claim.at < Some(reading.began));
+    let in_tool = transcript.is_some_and(|transcript| !transcript.conversation.calls.is_empty());
+    reading.wants_screen = starting || (title.is_none() && in_tool);
+    if history.is_none() && named.is_some() && !reading.headless {
+        history = Some(Claim::new(Source::Transcript, Phase::Fresh, "the session has no message yet"));
+    }
+    reading.claims.extend(title.into_iter().chain(history));
+    reading
+}
+
+/// The last time at which each pid wrote a temporary file, which a debug log names `….tmp.PID.MILLISECONDS`.
+#[derive(Default, Serialize, Deserialize)]
+struct DebugLog(BTreeMap<u32, i64>);
+
+impl Digest for DebugLog {
+    fn absorb(&mut self, line: &str) {
+        let stamp = || -> Option<(u32, i64)> {
+            let (pid, rest) = line.split_once(".tmp.")?.1.split_once('.')?;
+            Some((pid.parse().ok()?, rest.split(|digit: char| !digit.is_ascii_digit()).next()?.parse().ok()?))
+        };
+        self.0.extend(stamp());
+    }
+
+    fn is_complete(&self) -> bool {
+        !self.0.is_empty()
+    }
+}
+
+/// The session whose debug log this process wrote to last, and when.
+fn in_debug_logs(candidate: &Candidate<'_>, root: &Path, probe: &mut Probe<'_>) -> Option<(String, Timestamp)> {
+    let (process, folder) = (candidate.process, root.join("debug"));
+    let logs: Vec<PathBuf> = probe.remembered(format!("debug logs {}", process.id), files::modified(&folder), |_| {
+        let logs = files::entries(&folder).filter(|path| path.extension().is_some_and(|extension| extension == "txt"));
+        logs.filter(|path| files::modified(path) >= Some(process.started)).collect()
+    });
+    let written = logs.iter().filter_map(|path| {
+        let at = Timestamp::from_millisecond(*probe.follow::<DebugLog>(path)?.0.get(&process.id.pid)?).ok()?;
+        Some((path.file_stem()?.to_str()?.to_owned(), at)).filter(|_| at >= process.started)
+    });
+    written.max_by_key(|(_, at)| *at)
+}
+
+/// The sessions that `history.jsonl` says were cleared, and when.
+#[derive(Default, Serialize, Deserialize)]
+struct Clears(Vec<(String, Timestamp)>);
+
+impl Digest for Clears {
+    fn absorb(&mut self, line: &str) {
+        let clear = || {
+            let entry: Value = serde_json::from_str(line).ok()?;
+            let at = Timestamp::from_millisecond(entry["timestamp"].as_i64()?).ok()?;
+            let session = entry["sessionId"].as_str()?.to_owned();
+            matches!(entry["display"].as_str()?.trim(), "/clear" | "/new" | "/reset").then_some((session, at))
+        };
+        self.0.extend(line.contains("\"/").then(clear).flatten());
+        self.0.drain(..self.0.len().saturating_sub(REMEMBERED_CLEARS));
+    }
+
+    fn is_complete(&self) -> bool {
+        self.0.len() == REMEMBERED_CLEARS
+    }
+}
+
+/// These releases go on naming the old session after `/clear`. `None` if the new one cannot be told.
+fn after_clears(
+    mut session: String,
+    mut since: Timestamp,
+    reading: &Reading<'_>,
+    root: &Path,
+    probe: &mut Probe<'_>,
+) -> Option<String> {
+    let clears: Clears = probe.follow(&root.join("history.jsonl")).unwrap_or_default();
+    // The process may write to the old log once more while it clears.
+    since -= SAME_MOMENT;
+    for (cleared, at) in clears.0 {
+        if cleared == session && at >= since.max(reading.began) {
+            let folder = project::folder(root, reading.details.folder.as_deref()?);
+            let key = format!("successor {session} {at}");
+            session = probe.memory.recall(&key).or_else(|| begun_by_clear(&folder, at))?;
+            probe.memory.keep(key, &session);
+        }
+    }
+    Some(session)
+}
+
+/// The one transcript that opens with a `/clear` of that moment.
+fn begun_by_clear(folder: &Path, at: Timestamp) -> Option<String> {
+    let opens_so = |path: &PathBuf| {
+        let mut found = false;
+        let read = tail::first_lines(path, 64 << 10, |line| {
+            let record: Value = serde_json::from_str(line).unwrap_or_default();
+            let stamp = record["timestamp"].as_str().and_then(|stamp| stamp.parse::<Timestamp>().ok());
+            found = record["message"]["content"].as_str().and_then(prompt::command).as_deref() == Some("/clear")
+                && stamp.is_some_and(|stamp| stamp.duration_since(at).abs() <= SAME_MOMENT);
+            !found
+        });
+        read.is_ok() && found
+    };
+    let mut successors = files::entries(folder).filter(|path| files::modified(path) >= Some(at)).filter(opens_so);
+    let only = successors.next().filter(|_| successors.next().is_none())?;
+    Some(only.file_stem()?.to_str()?.to_owned())
+}

@@ -1,0 +1,154 @@
+//! Claude Code. Current releases keep their status in a file for each process; older ones need inference.
+
+mod legacy;
+mod project;
+mod prompt;
+mod session;
+mod subagents;
+mod transcript;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::Adapter;
+use super::manifest::Role;
+use super::probe::Probe;
+use super::reading::{Candidate, Reading};
+use crate::model::agent::Message;
+use crate::model::evidence::{Claim, Phase, Source};
+use crate::model::status::Reason;
+use crate::system::paths;
+use crate::system::tail;
+use session::Session;
+use transcript::MainTranscript;
+
+const ROOT_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
+
+pub struct Claude;
+
+/// A candidate with its session file, if it has one.
+type Tied<'a> = (&'a Candidate<'a>, Option<Session>);
+
+impl Adapter for Claude {
+    fn variables(&self) -> &'static [&'static str] {
+        &[ROOT_VARIABLE]
+    }
+
+    fn announced(&self) -> Vec<u32> {
+        let roots =
+            [std::env::var_os(ROOT_VARIABLE).map(PathBuf::from), paths::home().map(|home| home.join(".claude"))];
+        roots.iter().flatten().flat_map(|root| session::pids(root)).collect()
+    }
+
+    fn read<'a>(&self, candidates: &'a [Candidate<'a>], probe: &mut Probe<'_>) -> Vec<Reading<'a>> {
+        let tied: Vec<Tied<'a>> =
+            candidates.iter().map(|candidate| (candidate, Session::of(candidate, probe))).collect();
+        let readings = tied.iter().filter_map(|(candidate, session)| match session {
+            Some(session) => read_session(candidate, session, &tied, probe),
+            None => (candidate.role != Role::Helper).then(|| legacy::read(candidate, None, probe)),
+        });
+        readings.collect()
+    }
+
+    fn conversation(&self, path: &Path, _session: &str) -> Result<Vec<Message>> {
+        let mut transcript = MainTranscript::default();
+        transcript.conversation.messages = Some(Vec::new());
+        tail::digest_all(path, &mut transcript)?;
+        Ok(transcript.conversation.messages.unwrap_or_default())
+    }
+}
+
+fn root(candidate: &Candidate<'_>) -> PathBuf {
+    candidate.home(ROOT_VARIABLE, ".claude")
+}
+
+fn read_session<'a>(
+    candidate: &'a Candidate<'a>,
+    session: &Session,
+    all: &[Tied<'a>],
+    probe: &mut Probe<'_>,
+) -> Option<Reading<'a>> {
+    let mut sessions = all.iter().filter_map(|(candidate, session)| Some((*candidate, session.as_ref()?)));
+    let mut reading = Reading::new(candidate);
+    if let Some(job) = &session.parked_job_id {
+        // Parking froze this file. The conversation goes on in a background worker, shown in this pane.
+        match sessions.find(|(_, other)| other.job_id.as_ref() == Some(job)) {
+            Some((worker, session)) => {
+                reading.worker = worker.process;
+                read_live(&mut reading, session, probe);
+            }
+            None => {
+                reading.claims.push(Claim::new(Source::Live, Phase::Resting, "it is parked, and its worker has ended"))
+            }
+        }
+        return Some(reading);
+    }
+    if let Some(job) = &session.job_id {
+        if session.spare || sessions.any(|(_, other)| other.parked_job_id.as_ref() == Some(job)) {
+            return None;
+        }
+        let attaches = |other: &&Tied<'a>| other.0.flag(&["attach"]).is_some_and(|id| session.answers_to(id));
+        reading.shown_by = all.iter().rfind(attaches).map_or(candidate.process, |(viewer, _)| viewer.process);
+    }
+    if session.status.is_none() {
+        return Some(legacy::read(candidate, Some(session), probe));
+    }
+    read_live(&mut reading, session, probe);
+    Some(reading)
+}
+
+fn read_live(reading: &mut Reading<'_>, session: &Session, probe: &mut Probe<'_>) {
+    session.fill(reading);
+    let mut live = session.claim();
+    let busy = live.as_ref().is_none_or(|claim| claim.phase != Phase::Resting);
+    let transcript = read_transcript(reading, &session.session_id, busy, probe);
+    let history = transcript.as_ref().and_then(|transcript| transcript.conversation.claim());
+    match (&mut live, &history) {
+        // The file calls a plan's approval a permission prompt.
+        (
+            Some(live @ Claim { phase: Phase::Blocked(_), .. }),
+            Some(Claim { phase: Phase::Blocked(Reason::Plan), .. }),
+        ) => {
+            live.phase = Phase::Blocked(Reason::Plan);
+        }
+        (Some(Claim { phase: Phase::Resting, at, .. }), None)
+            if transcript.is_none() && session.prompted_at.is_some() =>
+        {
+            let detail = "there was a prompt, and no transcript tells how it ended";
+            reading.claims.push(Claim::new(Source::Transcript, Phase::Finished, detail).at(*at));
+        }
+        // A status of a later release: the transcript and the screen still decide.
+        (None, _) => reading.wants_screen = true,
+        _ => {}
+    }
+    reading.claims.extend(live.into_iter().chain(history));
+}
+
+/// Fills in what the session's transcript and those of its subagents tell.
+fn read_transcript(
+    reading: &mut Reading<'_>,
+    session: &str,
+    busy: bool,
+    probe: &mut Probe<'_>,
+) -> Option<MainTranscript> {
+    let details = &mut reading.details;
+    details.session_id = Some(session.to_owned());
+    let path = project::find_transcript(
+        &root(reading.candidate),
+        details.folder.as_deref(),
+        session,
+        details.last_active,
+        probe,
+    )?;
+    let transcript: MainTranscript = probe.follow(&path)?;
+    transcript.fill(details);
+    if details.title.is_none() {
+        details.title = project::first_prompt(&path, probe).or_else(|| details.prompt.clone());
+    }
+    if busy {
+        subagents::fill(details, &path, &transcript, reading.began, probe);
+    }
+    details.transcript = Some(path);
+    Some(transcript)
+}

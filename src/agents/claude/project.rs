@@ -1,0 +1,62 @@
+//! Finds a session's transcript under `projects/`.
+
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+
+use super::transcript::MainTranscript;
+use crate::agents::probe::Probe;
+use crate::system::files;
+use crate::system::tail::{self, Digest};
+
+const LONGEST_NAME: usize = 200;
+/// The first prompt comes after a few lines of bookkeeping.
+const HEAD_BYTES: u64 = 256 << 10;
+
+/// The folder that Claude Code keeps for a project.
+pub fn folder(root: &Path, project: &Path) -> PathBuf {
+    let project = project.to_string_lossy();
+    let plain = |unit: u16| u8::try_from(unit).ok().filter(u8::is_ascii_alphanumeric).map_or('-', char::from);
+    let mut name: String = project.encode_utf16().map(plain).collect();
+    if name.len() > LONGEST_NAME {
+        let hash = project.encode_utf16().fold(0_i32, |hash, unit| hash.wrapping_mul(31).wrapping_add(unit.into()));
+        name = format!("{}-{}", &name[..LONGEST_NAME], base_36(hash.unsigned_abs()));
+    }
+    root.join("projects").join(name)
+}
+
+fn base_36(number: u32) -> String {
+    let higher = if number >= 36 { base_36(number / 36) } else { String::new() };
+    higher.chars().chain(char::from_digit(number % 36, 36)).collect()
+}
+
+/// `changed` is when the session last did something, and so may have gained a transcript.
+pub fn find_transcript(
+    root: &Path,
+    project: Option<&Path>,
+    session: &str,
+    changed: Option<Timestamp>,
+    probe: &mut Probe<'_>,
+) -> Option<PathBuf> {
+    let file = Some(format!("{session}.jsonl")).filter(|file| !file.contains('/'))?;
+    project.map(|project| folder(root, project).join(&file)).filter(|path| path.exists()).or_else(|| {
+        // A session that was resumed from another folder stays in its first one.
+        probe.remembered(format!("transcript {}/{session}", root.display()), changed, |_| {
+            files::entries(&root.join("projects")).map(|folder| folder.join(&file)).find(|path| path.exists())
+        })
+    })
+}
+
+pub fn first_prompt(path: &Path, probe: &mut Probe<'_>) -> Option<String> {
+    let key = format!("first prompt {}", path.display());
+    let prompt: String = probe.memory.recall(&key).or_else(|| {
+        let mut head = MainTranscript::default();
+        let read = tail::first_lines(path, HEAD_BYTES, |line| {
+            head.absorb(line);
+            head.conversation.prompt.is_none()
+        });
+        read.ok().and(head.conversation.prompt)
+    })?;
+    probe.memory.keep(key, &prompt);
+    Some(prompt)
+}

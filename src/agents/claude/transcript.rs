@@ -1,0 +1,293 @@
+//! Digests the records of a transcript.
+
+use std::borrow::Cow;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use serde_json::value::RawValue;
+
+use super::prompt;
+use crate::agents::conversation::Conversation;
+use crate::agents::reading::Details;
+use crate::agents::tool;
+use crate::model::evidence::Phase;
+use crate::model::status::Reason;
+use crate::model::text;
+use crate::system::tail::Digest;
+
+/// Known, and of no use here.
+const BOOKKEEPING: [&str; 17] = [
+    "agent-name",
+    "api-request",
+    "api-request-blob",
+    "api-request-route",
+    "api-request-shape",
+    "atis-latch",
+    "attachment",
+    "continued-in",
+    "cost-state",
+    "declined-call",
+    "file-history-delta",
+    "file-history-snapshot",
+    "mode",
+    "permission-mode",
+    "queue-operation",
+    "tools-used",
+    "worktree-state",
+];
+
+pub type MainTranscript = Transcript<false>;
+pub type SubagentTranscript = Transcript<true>;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Transcript<const SIDECHAIN: bool> {
+    pub conversation: Conversation,
+    /// The last moment at which no subagent was left.
+    pub subagents_ended: Option<Timestamp>,
+    custom_title: Option<String>,
+    model_title: Option<String>,
+    slug: Option<String>,
+    branch: Option<String>,
+    version: Option<String>,
+    /// A slash command, which counts as the prompt only if the model answers it.
+    command: Option<String>,
+    reply_id: Option<String>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+struct Record<'a> {
+    #[serde(rename = "type")]
+    record_type: &'a str,
+    subtype: Option<&'a str>,
+    timestamp: Option<Timestamp>,
+    #[serde(borrow)]
+    message: Option<&'a RawValue>,
+    is_meta: bool,
+    is_compact_summary: bool,
+    is_sidechain: bool,
+    is_api_error_message: bool,
+    api_error_status: Option<u16>,
+    error: Value,
+    origin: Value,
+    compact_metadata: Value,
+    data: Option<Progress<'a>>,
+    pending_background_agent_count: u32,
+    #[serde(alias = "parentToolUseID")]
+    tool_use_id: Option<&'a str>,
+    last_prompt: Option<String>,
+    custom_title: Option<String>,
+    #[serde(alias = "summary")]
+    ai_title: Option<String>,
+    slug: Option<String>,
+    git_branch: Option<String>,
+    version: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Progress<'a> {
+    #[serde(rename = "type")]
+    progress_type: Option<&'a str>,
+}
+
+#[derive(Deserialize)]
+struct Message<'a> {
+    id: Option<&'a str>,
+    model: Option<&'a str>,
+    stop_reason: Option<&'a str>,
+    #[serde(default)]
+    usage: Value,
+    content: &'a RawValue,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Block<'a> {
+    #[serde(rename = "type")]
+    block_type: &'a str,
+    #[serde(borrow)]
+    text: Cow<'a, str>,
+    #[serde(alias = "tool_use_id")]
+    id: &'a str,
+    name: &'a str,
+    input: Value,
+}
+
+impl<'a> Message<'a> {
+    fn blocks(&self) -> serde_json::Result<Vec<Block<'a>>> {
+        let content = self.content.get();
+        if content.starts_with('"') {
+            Ok(vec![Block { block_type: "text", text: serde_json::from_str(content)?, ..Block::default() }])
+        } else {
+            serde_json::from_str(content)
+        }
+    }
+}
+
+impl<const SIDECHAIN: bool> Digest for Transcript<SIDECHAIN> {
+    fn absorb(&mut self, line: &str) {
+        if !line.trim().is_empty() && self.try_absorb(line).is_err() {
+            self.conversation.met_unknown("unreadable line");
+        }
+    }
+
+    fn is_complete(&self) -> bool {
+        let conversation = &self.conversation;
+        conversation.last.is_some() && (SIDECHAIN || (conversation.prompt.is_some() && conversation.model.is_some()))
+    }
+}
+
+impl<const SIDECHAIN: bool> Transcript<SIDECHAIN> {
+    pub fn fill(&self, details: &mut Details) {
+        self.conversation.fill(details);
+        details.session_name = details.session_name.take().or_else(|| self.custom_title.clone());
+        details.title = details.session_name.clone().or_else(|| self.model_title.clone()).or(details.title.take());
+        details.slug.clone_from(&self.slug);
+        details.branch = self.branch.clone().filter(|branch| branch != "HEAD");
+        details.version = details.version.take().or_else(|| self.version.clone());
+    }
+
+    fn try_absorb(&mut self, line: &str) -> serde_json::Result<()> {
+        let mut record: Record<'_> = serde_json::from_str(line)?;
+        if record.is_sidechain && !SIDECHAIN {
+            return Ok(());
+        }
+        self.slug = record.slug.take().or(self.slug.take());
+        self.branch = record.git_branch.take().or(self.branch.take());
+        self.version = record.version.take().or(self.version.take());
+        let brief = |words: &Option<String>| text::brief(&prompt::typed(words.as_deref()?));
+        match (record.record_type, record.message) {
+            ("user", Some(_)) if record.is_meta || record.is_compact_summary => {}
+            ("user", Some(message)) => self.absorb_user(&record, &serde_json::from_str(message.get())?)?,
+            ("assistant", Some(message)) => self.absorb_assistant(&record, &serde_json::from_str(message.get())?)?,
+            ("system", _) => self.absorb_system(&record),
+            ("call-started" | "progress", _) => {
+                self.conversation.last_active = self.conversation.last_active.max(record.timestamp);
+                // Hooks run before the permission prompt.
+                if record.data.is_none_or(|data| data.progress_type != Some("hook_progress")) {
+                    self.conversation.started(record.tool_use_id.unwrap_or_default());
+                }
+            }
+            // It lags, so it serves only when the prompt itself is out of reach.
+            ("last-prompt", _) if self.conversation.prompt.is_none() => {
+                self.conversation.prompt = brief(&record.last_prompt)
+            }
+            ("last-prompt", _) => {}
+            ("custom-title", _) => self.custom_title = brief(&record.custom_title),
+            ("ai-title" | "summary", _) => self.model_title = brief(&record.ai_title),
+            (other, _) if BOOKKEEPING.contains(&other) => {}
+            (other, _) => self.conversation.met_unknown(other),
+        }
+        Ok(())
+    }
+
+    fn absorb_user(&mut self, record: &Record<'_>, message: &Message<'_>) -> serde_json::Result<()> {
+        let (conversation, at) = (&mut self.conversation, record.timestamp);
+        let blocks = message.blocks()?;
+        let results = || blocks.iter().filter(|block| block.block_type == "tool_result");
+        results().for_each(|result| conversation.answered(result.id, at));
+        let texts: Vec<&str> =
+            blocks.iter().filter(|block| block.block_type == "text").map(|block| &*block.text).collect();
+        let words = texts.join("\n");
+        self.command = prompt::command(&words);
+        if words.starts_with("[Request interrupted by user") {
+            conversation.settled(Phase::Interrupted, at);
+        } else if words.starts_with("<task-notification>")
+            || record.origin["kind"].as_str().is_some_and(|kind| kind != "human")
+        {
+            conversation.stepped(Phase::Working, at);
+        } else if results().next().is_none() {
+            let typed = prompt::typed(&words);
+            if !typed.is_empty() || texts.is_empty() {
+                conversation.prompted(&typed, at);
+            }
+        }
+        Ok(())
+    }
+
+    fn absorb_assistant(&mut self, record: &Record<'_>, message: &Message<'_>) -> serde_json::Result<()> {
+        let (conversation, at) = (&mut self.conversation, record.timestamp);
+        let blocks = message.blocks()?;
+        if message.model == Some("<synthetic>") && !record.is_api_error_message {
+            return Ok(());
+        }
+        if let Some(command) = self.command.take() {
+            conversation.prompted(&command, at);
+        }
+        if record.is_api_error_message {
+            let words = blocks.first().map_or("", |block| &block.text);
+            conversation.replied(words, at);
+            conversation.settled(Phase::Failed(failure(record, words)), at);
+            return Ok(());
+        }
+        // Each block of a reply is a record. A new reply means that every call had its result, read or not.
+        if self.reply_id.as_deref() != message.id {
+            self.reply_id = message.id.map(str::to_owned);
+            conversation.calls.clear();
+        }
+        conversation.model = message.model.map(str::to_owned).or(conversation.model.take());
+        let counts = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
+        let tokens = counts.iter().filter_map(|count| message.usage[count].as_u64()).fold(0, u64::saturating_add);
+        conversation.context_tokens = Some(tokens).filter(|tokens| *tokens > 0).or(conversation.context_tokens);
+        for block in blocks {
+            match (block.block_type, message.stop_reason) {
+                ("tool_use", _) => conversation.called(block.id, describe(&block), unanswered(block.name), at),
+                (_, Some("end_turn" | "stop_sequence" | "refusal")) => {
+                    conversation.replied(&block.text, at);
+                    conversation.settled(Phase::Finished, at);
+                }
+                (block_type, stop_reason) => {
+                    conversation.replied(&block.text, at);
+                    let may_be_last = block_type == "text" && stop_reason != Some("tool_use");
+                    conversation.stepped(if may_be_last { Phase::Replied } else { Phase::Working }, at);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    fn absorb_system(&mut self, record: &Record<'_>) {
+        let (conversation, at) = (&mut self.conversation, record.timestamp);
+        match record.subtype {
+            Some("api_error") => conversation.stepped(Phase::Working, at),
+            Some("compact_boundary") => conversation.context_tokens = record.compact_metadata["postTokens"].as_u64(),
+            Some("local_command") => self.command = None,
+            Some("turn_duration") => {
+                match conversation.last {
+                    Some((Phase::Replied, replied)) => conversation.settled(Phase::Finished, replied),
+                    Some((Phase::Working, _)) | None => conversation.settled(Phase::Finished, at),
+                    Some(_) => {}
+                }
+                if record.pending_background_agent_count == 0 {
+                    self.subagents_ended = at;
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+fn describe(call: &Block<'_>) -> String {
+    tool::describe(if call.name == "ExitPlanMode" { "Plan" } else { call.name }, &call.input)
+}
+
+/// What it means that a call to this tool has no result.
+fn unanswered(tool: &str) -> Phase {
+    match tool {
+        "AskUserQuestion" => Phase::Blocked(Reason::Question),
+        "ExitPlanMode" => Phase::Blocked(Reason::Plan),
+        "Bash" | "Edit" | "MultiEdit" | "NotebookEdit" | "Read" | "Write" => Phase::CallingBriefly,
+        _ => Phase::Calling,
+    }
+}
+
+fn failure(record: &Record<'_>, words: &str) -> Reason {
+    // Older releases have the code in the text alone.
+    let quoted = || words.strip_prefix("API Error: ")?.get(..3)?.parse().ok();
+    match record.error.as_str() {
+        Some("rate_limit") => Reason::RateLimit,
+        Some("authentication_failed") => Reason::Auth,
+        _ => Reason::of_http_failure(record.api_error_status.or_else(quoted)),
+    }
+}

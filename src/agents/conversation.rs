@@ -1,0 +1,128 @@
+//! Where a conversation stands. Each adapter translates its own records into these few steps.
+
+use std::collections::BTreeMap;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::reading::Details;
+use crate::model::agent::{Message, Speaker};
+use crate::model::evidence::{Claim, Phase, Source};
+use crate::model::text;
+
+const PENDING_CALLS: usize = 32;
+const UNKNOWN_TYPES: usize = 16;
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Conversation {
+    pub prompt: Option<String>,
+    prompted_at: Option<Timestamp>,
+    reply: Option<String>,
+    pub model: Option<String>,
+    pub context_tokens: Option<u64>,
+    /// Tool calls with no result, oldest first.
+    pub calls: Vec<Call>,
+    /// The last step and its time.
+    pub last: Option<(Phase, Option<Timestamp>)>,
+    pub last_active: Option<Timestamp>,
+    unknown: BTreeMap<String, u32>,
+    /// Collects every message, for `show --conversation`.
+    #[serde(skip)]
+    pub messages: Option<Vec<Message>>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Call {
+    pub id: String,
+    pub line: String,
+    /// What it means that this call has no result.
+    pub phase: Phase,
+    /// Whether it is known to be past its permission prompt.
+    pub started: bool,
+}
+
+impl Conversation {
+    pub fn prompted(&mut self, prompt: &str, at: Option<Timestamp>) {
+        self.record(Speaker::User, prompt, at);
+        self.prompt = text::brief(prompt).or(self.prompt.take());
+        self.prompted_at = at;
+        self.settled(Phase::Working, at);
+    }
+
+    pub fn replied(&mut self, reply: &str, at: Option<Timestamp>) {
+        self.record(Speaker::Assistant, reply, at);
+        self.reply = text::brief(reply).or(self.reply.take());
+    }
+
+    pub fn called(&mut self, id: &str, line: String, phase: Phase, at: Option<Timestamp>) {
+        self.record(Speaker::Tool, &line, at);
+        if self.calls.len() < PENDING_CALLS {
+            self.calls.push(Call { id: id.to_owned(), line, phase, started: false });
+        }
+        self.stepped(Phase::Working, at);
+    }
+
+    pub fn started(&mut self, id: &str) {
+        self.calls.iter_mut().filter(|call| call.id == id).for_each(|call| call.started = true);
+    }
+
+    pub fn answered(&mut self, id: &str, at: Option<Timestamp>) {
+        self.calls.retain(|call| call.id != id);
+        self.stepped(Phase::Working, at);
+    }
+
+    /// A step after which no earlier call can still be pending.
+    pub fn settled(&mut self, phase: Phase, at: Option<Timestamp>) {
+        self.calls.clear();
+        self.stepped(phase, at);
+    }
+
+    pub fn stepped(&mut self, phase: Phase, at: Option<Timestamp>) {
+        self.last = Some((phase, at));
+        self.last_active = self.last_active.max(at);
+    }
+
+    pub fn met_unknown(&mut self, record_type: &str) {
+        let record_type: String = text::line(record_type).chars().take(40).collect();
+        if self.unknown.len() < UNKNOWN_TYPES || self.unknown.contains_key(&record_type) {
+            *self.unknown.entry(record_type).or_default() += 1;
+        }
+    }
+
+    /// The call that holds the turn up: one that may be waiting for the user, else the oldest.
+    pub fn current_call(&self) -> Option<&Call> {
+        self.calls.iter().find(|call| !call.started).or(self.calls.first())
+    }
+
+    pub fn claim(&self) -> Option<Claim> {
+        let (phase, at) = self.last?;
+        let (phase, detail) = match (self.current_call(), phase) {
+            (Some(call), _) => {
+                (if call.started { Phase::Calling } else { call.phase }, format!("no result yet for {}", call.line))
+            }
+            (None, Phase::Finished) => (phase, "the turn ended".to_owned()),
+            (None, Phase::Replied) => (phase, "the last message is text with no stop reason".to_owned()),
+            (None, Phase::Failed(_)) => (phase, "the last message is an error".to_owned()),
+            (None, Phase::Interrupted) => (phase, "the turn was cut short".to_owned()),
+            (None, _) => (phase, "the last message has no reply yet".to_owned()),
+        };
+        Some(Claim::new(Source::Transcript, phase, detail).at(at))
+    }
+
+    pub fn fill(&self, details: &mut Details) {
+        details.prompt.clone_from(&self.prompt);
+        details.prompted_at = self.prompted_at;
+        details.reply.clone_from(&self.reply);
+        details.model = self.model.clone().or(details.model.take());
+        details.context_tokens = self.context_tokens;
+        details.activity = self.current_call().map(|call| call.line.clone());
+        details.last_active = details.last_active.max(self.last_active);
+        details.unknown.extend(self.unknown.clone());
+    }
+
+    fn record(&mut self, role: Speaker, words: &str, at: Option<Timestamp>) {
+        if let Some(messages) = self.messages.as_mut().filter(|_| !words.trim().is_empty()) {
+            messages.push(Message { role, text: text::block(words.trim()), at });
+        }
+    }
+}

@@ -1,0 +1,66 @@
+//! An adapter's access to the machine during one look.
+
+use std::io::{self, ErrorKind};
+use std::path::Path;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+
+use crate::store::memory::Memory;
+use crate::system::process::{Process, Processes, Table};
+use crate::system::tail::{Digest, Tail};
+
+/// An answer that was costly to get is trusted for at most this long.
+const SHELF_LIFE: SignedDuration = SignedDuration::from_secs(10);
+
+pub struct Probe<'a> {
+    pub processes: &'a dyn Processes,
+    pub table: &'a Table,
+    pub memory: &'a mut Memory,
+    pub now: Timestamp,
+    /// What cost this look some detail, for `doctor`.
+    pub problems: Vec<String>,
+}
+
+impl<'a> Probe<'a> {
+    /// The digest of a file, reading only what is new since the last look.
+    pub fn follow<D: Digest + Serialize + DeserializeOwned>(&mut self, path: &Path) -> Option<D> {
+        let key = format!("tail {}", path.display());
+        let mut tail: Tail<D> = self.memory.recall(&key).unwrap_or_default();
+        let outcome = tail.catch_up(path);
+        self.tolerate(path, outcome)?;
+        self.memory.keep(key, &tail);
+        Some(tail.digest)
+    }
+
+    /// Notes a failure to read, other than that of a file which is not there.
+    pub fn tolerate<T>(&mut self, path: &Path, outcome: io::Result<T>) -> Option<T> {
+        let failure = outcome.as_ref().err().filter(|error| error.kind() != ErrorKind::NotFound);
+        self.problems.extend(failure.map(|error| format!("cannot read {}: {error}", path.display())));
+        outcome.ok()
+    }
+
+    /// Repeats a costly search only when `cue` has changed, or the answer is old.
+    pub fn remembered<C, T>(&mut self, key: String, cue: C, search: impl FnOnce(&mut Self) -> T) -> T
+    where
+        C: PartialEq + Serialize + DeserializeOwned,
+        T: Serialize + DeserializeOwned,
+    {
+        let recalled = self.memory.recall::<(Timestamp, C, T)>(&key);
+        let entry =
+            recalled.filter(|(at, old_cue, _)| *old_cue == cue && self.now.duration_since(*at).abs() < SHELF_LIFE);
+        let entry = entry.unwrap_or_else(|| (self.now, cue, search(self)));
+        self.memory.keep(key, &entry);
+        entry.2
+    }
+
+    /// A child that runs a shell tool. Agents give those a session of their own, which their servers lack.
+    pub fn command_of(&self, agent: &Process, since: Timestamp) -> Option<&'a Process> {
+        // Start times are coarser than the agent's timestamps.
+        let since = since - SignedDuration::from_millis(500);
+        self.table
+            .all()
+            .find(|child| child.parent == agent.id.pid && child.session != agent.session && child.started >= since)
+    }
+}

@@ -1,0 +1,106 @@
+//! What an adapter is given, and what it gives back.
+
+use std::collections::{BTreeMap, HashMap};
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+
+use super::Kind;
+use super::manifest::Role;
+use crate::model::evidence::Claim;
+use crate::system::paths;
+use crate::system::process::Process;
+
+/// A process of the user's that runs an agent's program.
+pub struct Candidate<'a> {
+    pub kind: &'a Kind,
+    pub process: &'a Process,
+    pub role: Role,
+    pub arguments: Vec<String>,
+    pub folder: Option<PathBuf>,
+    pub environment: HashMap<String, String>,
+    /// The title of its pane, if it draws in one.
+    pub title: Option<String>,
+}
+
+impl Candidate<'_> {
+    /// The folder that this variable names in the agent's own environment, else `default` under its home.
+    pub fn home(&self, variable: &str, default: &str) -> PathBuf {
+        let path = |name: &str| self.environment.get(name).map(PathBuf::from);
+        let in_home = || path("HOME").or_else(paths::home).unwrap_or_default().join(default);
+        self.folder.clone().unwrap_or_default().join(path(variable).unwrap_or_else(in_home))
+    }
+
+    /// The value of the first of these flags on its command line.
+    pub fn flag(&self, names: &[&str]) -> Option<&str> {
+        let mut words = self.arguments.iter().map(String::as_str).take_while(|word| *word != "--");
+        while let Some(word) = words.next() {
+            match word.split_once('=') {
+                Some((name, value)) if names.contains(&name) => return Some(value),
+                None if names.contains(&word) => return words.next().filter(|value| !value.starts_with('-')),
+                _ => {}
+            }
+        }
+        None
+    }
+
+    pub fn title_claim(&self) -> Option<Claim> {
+        self.kind.manifest.title.read_title(self.title.as_deref()?)
+    }
+}
+
+/// One agent, as its adapter found it.
+pub struct Reading<'a> {
+    pub candidate: &'a Candidate<'a>,
+    /// The process in whose terminal the user sees it.
+    pub shown_by: &'a Process,
+    /// The process whose children are its tools.
+    pub worker: &'a Process,
+    pub headless: bool,
+    /// When this process took up its session.
+    pub began: Timestamp,
+    pub claims: Vec<Claim>,
+    /// Whether the claims leave a doubt that only the screen can settle.
+    pub wants_screen: bool,
+    pub details: Details,
+}
+
+impl<'a> Reading<'a> {
+    pub fn new(candidate: &'a Candidate<'a>) -> Self {
+        let process = candidate.process;
+        Self {
+            candidate,
+            shown_by: process,
+            worker: process,
+            headless: candidate.role == Role::Headless || process.tty.is_none(),
+            began: process.started,
+            claims: Vec::new(),
+            wants_screen: false,
+            details: Details { folder: candidate.folder.clone(), ..Details::default() },
+        }
+    }
+}
+
+/// As the agent wrote them: the observer makes them safe to print.
+#[derive(Clone, Debug, Default)]
+pub struct Details {
+    pub folder: Option<PathBuf>,
+    pub session_id: Option<String>,
+    /// A name that the user gave the session.
+    pub session_name: Option<String>,
+    pub slug: Option<String>,
+    pub title: Option<String>,
+    pub prompt: Option<String>,
+    pub prompted_at: Option<Timestamp>,
+    pub activity: Option<String>,
+    pub reply: Option<String>,
+    pub branch: Option<String>,
+    pub model: Option<String>,
+    pub context_tokens: Option<u64>,
+    pub subagents: usize,
+    pub last_active: Option<Timestamp>,
+    pub version: Option<String>,
+    pub transcript: Option<PathBuf>,
+    /// Records that the adapter does not know, counted by type.
+    pub unknown: BTreeMap<String, u32>,
+}

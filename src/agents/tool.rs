@@ -1,0 +1,47 @@
+//! Puts a tool call into one readable line.
+
+use serde_json::Value;
+
+use crate::model::text;
+
+/// The argument that says most about a call, best first.
+const TELLING: [&str; 8] = ["command", "cmd", "pattern", "url", "query", "question", "plan", "description"];
+const FILES: [&str; 4] = ["file_path", "filePath", "notebook_path", "path"];
+
+/// Such as `Bash: npm test`, `Edit: cart.rs` or `Question: Which colour?`.
+pub fn describe(name: &str, input: &Value) -> String {
+    let questions: Vec<&str> =
+        input["questions"].as_array().into_iter().flatten().filter_map(|each| each["question"].as_str()).collect();
+    if !questions.is_empty() {
+        return text::exact(&format!("Question: {}", questions.join("\n")));
+    }
+    let first = |keys: &[&str]| keys.iter().find_map(|key| input[key].as_str());
+    let file = || first(&FILES).map(|path| path.trim_end_matches('/').rsplit('/').next().unwrap_or(path));
+    let everything = || input.as_object().filter(|input| !input.is_empty()).map(|_| input.to_string());
+    let subject = first(&TELLING).or_else(file).map(str::to_owned).or_else(everything);
+    let name = name.strip_prefix("mcp__").map_or_else(|| name.to_owned(), |name| name.replacen("__", ".", 1));
+    text::exact(&subject.map_or_else(|| name.clone(), |subject| format!("{name}: {subject}")))
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn calls_read_as_a_person_would_say_them() {
+        let table = [
+            ("Bash", json!({"command": "npm  test\nls", "description": "Test"}), "Bash: npm  test\nls"),
+            ("Edit", json!({"file_path": "/shop/src/cart.rs", "old_string": "a"}), "Edit: cart.rs"),
+            ("Grep", json!({"pattern": "fn main", "path": "/shop"}), "Grep: fn main"),
+            ("AskUserQuestion", json!({"questions": [{"question": "Red?"}]}), "Question: Red?"),
+            ("mcp__db__drop", json!({"table": "users"}), r#"db.drop: {"table":"users"}"#),
+            ("ExitPlanMode", json!({}), "ExitPlanMode"),
+            ("Odd", json!(7), "Odd"),
+        ];
+        for (name, input, expected) in table {
+            assert_eq!(describe(name, &input), expected);
+        }
+    }
+}

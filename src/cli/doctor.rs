@@ -1,0 +1,145 @@
+use std::path::PathBuf;
+
+use anstyle::AnsiColor;
+use anyhow::Result;
+
+use super::output;
+use crate::control::refresh;
+use crate::model::status::Status;
+use crate::model::text;
+use crate::observe::{Look, Observed};
+use crate::store::log;
+use crate::system::paths;
+use crate::terminal::tmux::{self, plugin};
+use crate::view::badge::{BOLD, paint};
+use crate::view::{detail, time};
+
+const OLDEST_TMUX: (u32, u32) = (3, 3);
+
+#[derive(Default)]
+struct Report(Vec<String>);
+
+impl Report {
+    fn section(&mut self, title: &str) {
+        self.0.push(format!("{}{}", if self.0.is_empty() { "" } else { "\n" }, paint(BOLD, title)));
+    }
+
+    fn ok(&mut self, finding: &str) {
+        self.0.push(format!("  {}  {}", paint(AnsiColor::Green.on_default(), "ok"), text::line(finding)));
+    }
+
+    fn fault(&mut self, finding: &str, next_step: &str) {
+        self.0.push(format!("  {}  {}", paint(AnsiColor::Yellow.on_default(), "!!"), text::line(finding)));
+        self.0.push(format!("      → {}", text::block(next_step)));
+    }
+}
+
+pub fn run() -> Result<()> {
+    let look = refresh::look();
+    let mut report = Report::default();
+    installation(&mut report);
+    servers(&mut report, &look);
+    agents(&mut report, &look);
+    swallowed(&mut report, &look);
+    output::styled(&report.0.join("\n"))
+}
+
+fn installation(report: &mut Report) {
+    report.section(concat!("tmuster ", env!("CARGO_PKG_VERSION")));
+    let places: [(&str, Result<PathBuf>); 3] =
+        [("binary", paths::own_binary()), ("state", paths::state()), ("runtime", paths::runtime())];
+    for (name, place) in places {
+        match place {
+            Ok(path) => report.ok(&format!("{name}: {}", path.display())),
+            Err(error) => report.fault(&format!("{name}: not usable"), &format!("{error:#}")),
+        }
+    }
+    if which::which("tmuster").is_err() {
+        report.fault("tmuster is not on PATH", "add its folder to PATH, or write its full path in tmux.conf");
+    }
+    if let Some(scope) = paths::scope() {
+        report.fault(&format!("{} is {scope}, which hides all other agents", paths::SCOPE), "unset it to see them");
+    }
+}
+
+fn servers(report: &mut Report, look: &Look) {
+    report.section("tmux");
+    match tmux::version() {
+        Ok(version) if release(&version).is_some_and(|release| release < OLDEST_TMUX) => {
+            report.fault(&format!("{version} is too old for the plugin"), "install tmux 3.3 or newer");
+        }
+        Ok(version) => report.ok(&version),
+        Err(error) => return report.fault(&format!("{error:#}"), "install tmux 3.3 or newer; `list` works without it"),
+    }
+    if look.servers.is_empty() {
+        report.fault("no server answers", "start tmux; badges and jumps need it");
+    }
+    for server in &look.servers {
+        let name = format!("server {}", server.socket);
+        match plugin::inspect(server.tmux()) {
+            Ok(Some(parts)) => {
+                report.ok(&format!("{name}: the plugin is loaded"));
+                for part in parts {
+                    match part.advice {
+                        Some(advice) => report.fault(&part.summary, &advice),
+                        None => report.ok(&part.summary),
+                    }
+                }
+            }
+            Ok(None) => report.fault(
+                &format!("{name}: the plugin is not loaded"),
+                "end your tmux.conf with run-shell 'tmuster init tmux', and run `tmuster init tmux` once now",
+            ),
+            Err(error) => report.fault(&format!("{name}: {error:#}"), "check it with `tmux list-sessions`"),
+        }
+    }
+}
+
+/// The numbers in `tmux 3.3a` or `tmux next-3.7`.
+fn release(version: &str) -> Option<(u32, u32)> {
+    let mut numbers =
+        version.split(|character: char| !character.is_ascii_digit()).filter_map(|number| number.parse().ok());
+    numbers.next().zip(numbers.next())
+}
+
+fn agents(report: &mut Report, look: &Look) {
+    report.section("Agents");
+    if look.observed.is_empty() {
+        report.fault("none is running", "start one; only your own processes on this machine are listed");
+    }
+    for Observed { agent, details, .. } in &look.observed {
+        let version = details.version.as_deref().unwrap_or_default();
+        let finding =
+            format!("{}: {} {version}, {}, in {}", agent.name, agent.product, agent.status, detail::whereabouts(agent));
+        if agent.status == Status::Unknown {
+            report.fault(&finding, &format!("nothing tells its state; see `tmuster show {} --why`", agent.pid));
+        } else {
+            report.ok(&finding);
+        }
+        if !details.unknown.is_empty() {
+            let counts: Vec<String> =
+                details.unknown.iter().map(|(record, count)| format!("{record} ({count})")).collect();
+            report.fault(
+                &format!("{}: skipped unknown records: {}", agent.name, counts.join(", ")),
+                "harmless while its status is right; if it is not, upgrade tmuster",
+            );
+        }
+    }
+}
+
+fn swallowed(report: &mut Report, look: &Look) {
+    report.section("Swallowed errors");
+    for problem in &look.problems {
+        report.fault(problem, "this is happening now, and costs detail; mend what it names");
+    }
+    let mut earlier = log::entries();
+    earlier.retain(|entry| !look.problems.iter().any(|problem| text::line(problem) == entry.message));
+    let path = log::path().unwrap_or_default();
+    for entry in earlier.iter().rev().take(10) {
+        let finding = format!("{}: {}", time::ago(entry.at, look.now), entry.message);
+        report.fault(&finding, &format!("not seen just now; to forget it, delete {}", path.display()));
+    }
+    if look.problems.is_empty() && earlier.is_empty() {
+        report.ok("none");
+    }
+}

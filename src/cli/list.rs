@@ -1,0 +1,48 @@
+use anyhow::{Result, ensure};
+use clap::Args;
+
+use super::output;
+use crate::agents;
+use crate::control::refresh;
+use crate::model::status::Status;
+use crate::view::table;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Print an array of agents as JSON
+    #[arg(long)]
+    json: bool,
+    /// Only agents with one of these statuses
+    #[arg(long, value_name = "STATUS", value_delimiter = ',', ignore_case = true)]
+    status: Vec<Status>,
+    /// Only agents of these kinds, such as claude
+    #[arg(long, value_name = "KIND", value_delimiter = ',')]
+    kind: Vec<String>,
+    /// Accepted for scripts: nothing is left out of the list without it
+    #[arg(long, hide = true)]
+    all: bool,
+    /// Accepted for scripts: nothing is filtered without it
+    #[arg(long, hide = true)]
+    no_filter: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    for kind in &arguments.kind {
+        let known: Vec<String> = agents::kinds().into_iter().map(|kind| kind.name).collect();
+        ensure!(known.contains(&kind.to_lowercase()), "there is no kind {kind:?}; the kinds are {}", known.join(", "));
+    }
+    let look = refresh::look();
+    let mut agents = look.agents();
+    agents.retain(|agent| arguments.status.is_empty() || arguments.status.contains(&agent.status));
+    agents.retain(|agent| {
+        arguments.kind.is_empty() || arguments.kind.iter().any(|kind| kind.eq_ignore_ascii_case(&agent.kind))
+    });
+    match (arguments.json, agents.is_empty(), look.observed.len()) {
+        (true, ..) => output::json(&agents),
+        (_, false, _) => output::styled(&table::render(&agents, output::columns(), look.now)),
+        (_, true, 0) => output::raw(
+            "No agents are running.\nStart one, such as `claude`, and it shows here. If one is running, try `tmuster doctor`.",
+        ),
+        (_, true, total) => output::raw(&format!("No agent matches. `tmuster list` shows all {total}.")),
+    }
+}

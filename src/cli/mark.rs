@@ -1,0 +1,47 @@
+use anyhow::{Result, bail};
+use clap::{Args, ValueEnum};
+use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
+
+use super::target;
+use crate::control::mark::{self, Change};
+use crate::control::refresh;
+
+#[derive(Args)]
+pub struct Arguments {
+    #[arg(help = target::HELP)]
+    name: String,
+    #[arg(ignore_case = true)]
+    mark: Mark,
+    /// How long to snooze, such as 90s, 10m or 1h30m
+    #[arg(value_parser = duration)]
+    duration: Option<SignedDuration>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Mark {
+    /// Turn done into idle, as if you had looked
+    Seen,
+    /// Make a finished turn done again, and end a snooze
+    Unseen,
+    /// Leave it out of focus --next and the bar's longest waiter for DURATION
+    Snooze,
+}
+
+fn duration(words: &str) -> Result<SignedDuration, &'static str> {
+    let span =
+        words.to_lowercase().parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
+    span.ok()
+        .filter(|duration| !duration.is_negative())
+        .ok_or("give a number and a unit, such as 90s, 10m, 1h30m or 2d")
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let change = match (arguments.mark, arguments.duration) {
+        (Mark::Seen, None) => Change::Seen,
+        (Mark::Unseen, None) => Change::Unseen,
+        (Mark::Snooze, Some(duration)) => Change::SnoozeUntil(Timestamp::now().saturating_add(duration)?),
+        (Mark::Snooze, None) => bail!("snooze needs a duration, as in: tmuster mark NAME snooze 10m"),
+        (_, Some(_)) => bail!("only snooze takes a duration; leave it out"),
+    };
+    mark::apply(target::resolve(&refresh::look(), &arguments.name)?, change)
+}

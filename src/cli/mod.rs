@@ -1,0 +1,99 @@
+//! The command line: a file for each verb, which parses, calls and prints.
+
+mod completions;
+mod doctor;
+mod focus;
+mod init;
+mod list;
+mod mark;
+mod output;
+mod pick;
+mod show;
+mod status;
+mod target;
+
+#[cfg(test)]
+mod generated;
+
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+
+use anyhow::Result;
+use clap::{Parser, Subcommand};
+
+use crate::model::refusal::Refusal;
+use crate::model::text;
+
+const EXAMPLES: &str = "\
+Examples:
+  tmuster                    List the agents, most urgent first
+  tmuster focus --next       Go to the one that has waited longest
+  tmuster show shop --why    See the evidence behind a status
+
+To get the bar, the badges and the keys, end your tmux.conf with:
+  run-shell 'tmuster init tmux'";
+
+/// See which coding agent needs you, and jump to it
+#[derive(Parser)]
+#[command(name = "tmuster", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+struct Cli {
+    #[command(subcommand)]
+    verb: Option<Verb>,
+    #[command(flatten)]
+    list: list::Arguments,
+}
+
+#[derive(Subcommand)]
+#[command(defer = true)]
+enum Verb {
+    /// List the agents, most urgent first (the default)
+    List(list::Arguments),
+    /// Print one line for a bar or a prompt
+    Status(status::Arguments),
+    /// Show all about one agent
+    Show(show::Arguments),
+    /// Choose an agent from a searchable list, and go to it
+    Pick(pick::Arguments),
+    /// Go to an agent's pane
+    #[command(visible_alias = "open")]
+    Focus(focus::Arguments),
+    /// Mark an agent as seen or unseen, or snooze it
+    Mark(mark::Arguments),
+    /// Set up a host
+    Init(init::Arguments),
+    /// Check the set-up, and say what to do about each fault
+    Doctor,
+    /// Print a shell's completion script
+    Completions(completions::Arguments),
+}
+
+/// Runs the command line of this process.
+pub fn run() -> ExitCode {
+    let cli = Cli::parse();
+    let outcome = match cli.verb.unwrap_or(Verb::List(cli.list)) {
+        Verb::List(arguments) => list::run(&arguments),
+        Verb::Status(arguments) => status::run(&arguments),
+        Verb::Show(arguments) => show::run(&arguments),
+        Verb::Pick(arguments) => pick::run(&arguments),
+        Verb::Focus(arguments) => focus::run(&arguments),
+        Verb::Mark(arguments) => mark::run(&arguments),
+        Verb::Init(arguments) => init::run(&arguments),
+        Verb::Doctor => doctor::run(),
+        Verb::Completions(arguments) => completions::run(&arguments),
+    };
+    ExitCode::from(exit_code(outcome))
+}
+
+fn exit_code(outcome: Result<()>) -> u8 {
+    let Err(error) = outcome else { return 0 };
+    if error.downcast_ref::<io::Error>().is_some_and(|error| error.kind() == ErrorKind::BrokenPipe) {
+        return 0;
+    }
+    let code = match error.downcast_ref() {
+        Some(Refusal::Cancelled) => return 130,
+        Some(Refusal::Declined(_)) => 1,
+        None => 2,
+    };
+    let _closed = writeln!(io::stderr(), "tmuster: {}", text::block(&format!("{error:#}")));
+    code
+}

@@ -1,0 +1,42 @@
+use anyhow::{Result, ensure};
+use clap::Args;
+
+use super::focus::{ClientArgument, telling};
+use super::{output, target};
+use crate::control::{client, focus, refresh};
+use crate::model::refusal::declined;
+use crate::view::picker::{self, Frame};
+
+#[derive(Args)]
+pub struct Arguments {
+    #[command(flatten)]
+    client: ClientArgument,
+    /// Print the agent's name instead of going to it
+    #[arg(long)]
+    print: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let client = arguments.client.client.as_deref();
+    let look = refresh::look();
+    telling(&look, client, || {
+        let agents = look.agents();
+        if agents.is_empty() {
+            return Err(declined(target::NO_AGENTS));
+        }
+        ensure!(
+            target::can_pick(),
+            "the picker needs a terminal; in a script, use `tmuster list --json` and `tmuster focus NAME`"
+        );
+        let frame = if client.is_some() { Frame::Whole } else { Frame::Inline };
+        let chosen = &look.observed[picker::pick(&agents, frame, look.now)?];
+        if arguments.print {
+            return output::raw(&chosen.agent.name);
+        }
+        // The picker may have been open for minutes.
+        let look = refresh::look();
+        let alive = look.observed.iter().find(|each| each.process == chosen.process);
+        let alive = alive.ok_or_else(|| declined(format!("{} has exited", chosen.agent.name)))?;
+        focus::go_to(&look, alive, client::caller(&look, client)?)
+    })
+}

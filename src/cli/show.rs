@@ -1,0 +1,87 @@
+use anyhow::{Context, Result};
+use clap::Args;
+use jiff::Timestamp;
+use serde::Serialize;
+
+use super::{output, target};
+use crate::agents;
+use crate::control::refresh;
+use crate::model::agent::{Agent, Message};
+use crate::model::text;
+use crate::observe::Observed;
+use crate::view::detail;
+
+#[derive(Args)]
+pub struct Arguments {
+    #[arg(help = target::HELP)]
+    name: String,
+    /// Print the agent as JSON
+    #[arg(long)]
+    json: bool,
+    /// Add the evidence, and the rule that decided the status
+    #[arg(long)]
+    why: bool,
+    /// Add the latest messages
+    #[arg(long)]
+    conversation: bool,
+}
+
+#[derive(Serialize)]
+struct Document<'a> {
+    #[serde(flatten)]
+    agent: &'a Agent,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    why: Option<Why>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    conversation: Option<Vec<Message>>,
+}
+
+#[derive(Serialize)]
+struct Why {
+    rule: &'static str,
+    evidence: Vec<Evidence>,
+}
+
+#[derive(Serialize)]
+struct Evidence {
+    source: String,
+    phase: String,
+    at: Option<Timestamp>,
+    detail: String,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let look = refresh::look();
+    let observed = target::resolve(&look, &arguments.name)?;
+    let conversation = arguments.conversation.then(|| conversation(observed)).transpose()?;
+    if arguments.json {
+        return output::json(&Document {
+            agent: &observed.agent,
+            why: arguments.why.then(|| why(observed)),
+            conversation,
+        });
+    }
+    let sections = [
+        Some(detail::fields(&observed.agent, look.now)),
+        arguments.why.then(|| detail::why(&observed.claims, observed.rule, look.now)),
+        conversation.as_deref().map(detail::conversation),
+    ];
+    output::styled(&sections.into_iter().flatten().collect::<Vec<String>>().join("\n\n"))
+}
+
+fn why(observed: &Observed) -> Why {
+    let evidence = observed.claims.iter().map(|claim| Evidence {
+        source: claim.source.to_string(),
+        phase: claim.phase.to_string(),
+        at: claim.at,
+        detail: text::line(&claim.detail),
+    });
+    Why { rule: observed.rule, evidence: evidence.collect() }
+}
+
+fn conversation(Observed { agent, details, .. }: &Observed) -> Result<Vec<Message>> {
+    let kind = agents::kinds().into_iter().find(|kind| kind.name == agent.kind);
+    let Some((kind, path)) = kind.zip(details.transcript.as_ref()) else { return Ok(Vec::new()) };
+    let session = details.session_id.as_deref().unwrap_or_default();
+    kind.adapter.conversation(path, session).with_context(|| format!("cannot read {}", path.display()))
+}

@@ -1,0 +1,6 @@
+//! What changes something: the stored state, tmux's options, or where a client is.
+
+pub mod client;
+pub mod focus;
+pub mod mark;
+pub mod refresh;

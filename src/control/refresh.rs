@@ -1,0 +1,100 @@
+//! Takes a look and shares it: with later callers through the snapshot, and with tmux through its options.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+
+use crate::agents;
+use crate::observe::{self, Look};
+use crate::store::cache::Cache;
+use crate::store::log;
+use crate::store::marks::Marks;
+use crate::store::memory::Memory;
+use crate::store::snapshot::Snapshot;
+use crate::terminal::tmux::options;
+use crate::view;
+
+const LOCK: &str = "refresh.lock";
+/// Enough for an ordinary look by another caller to end.
+const PATIENCE: Duration = Duration::from_millis(100);
+/// While another caller refreshes, a snapshot up to this old will do.
+const STOPGAP: SignedDuration = SignedDuration::from_secs(5);
+
+/// A fresh look. It cannot fail: trouble with the cache or with tmux only adds to its problems.
+pub fn look() -> Look {
+    let cache = Cache::open();
+    let lock = cache.as_ref().ok().and_then(|cache| cache.lock(LOCK, PATIENCE).transpose());
+    // Only the lock's holder shares, so that an older look never overwrites a newer one.
+    let mut look = take(cache.as_ref().ok(), matches!(lock, Some(Ok(_))), None);
+    look.problems
+        .extend([cache.err(), lock.and_then(Result::err)].into_iter().flatten().map(|error| format!("{error:#}")));
+    look
+}
+
+/// The snapshot, refreshed if need be. `subscriber` is a tmux server that wants its options kept fresh.
+pub fn snapshot(subscriber: Option<&str>) -> Snapshot {
+    let cache = Cache::open().inspect_err(|error| log::swallow(&format!("{error:#}"))).ok();
+    let now = Timestamp::now();
+    let serves =
+        |snapshot: &Snapshot| subscriber.is_none_or(|socket| snapshot.subscribers.iter().any(|each| each == socket));
+    let stopgap = match cache.as_ref().and_then(Snapshot::load) {
+        Some(snapshot) if snapshot.is_fresh(now) && serves(&snapshot) => return snapshot,
+        old => old.filter(|snapshot| now.duration_since(snapshot.taken).abs() < STOPGAP),
+    };
+    let patience = if stopgap.is_some() { Duration::ZERO } else { PATIENCE };
+    let lock = cache.as_ref().map(|cache| cache.lock(LOCK, patience));
+    if let (Some(Ok(None)), Some(stopgap)) = (&lock, stopgap) {
+        return stopgap;
+    }
+    let look = take(cache.as_ref(), matches!(lock, Some(Ok(Some(_)))), subscriber);
+    look.problems.iter().for_each(|problem| log::swallow(problem));
+    snapshot_of(&look)
+}
+
+fn take(cache: Option<&Cache>, holds_lock: bool, subscriber: Option<&str>) -> Look {
+    let machine = observe::machine();
+    let mut memory = cache.map(Memory::load).unwrap_or_default();
+    let stored = Marks::load(&machine);
+    let mut marks = stored.as_ref().cloned().unwrap_or_default();
+    let mut look = observe::look(&agents::kinds(), &mut memory, &mut marks);
+
+    let mut outcomes: Vec<Result<()>> = vec![stored.and_then(|before| match before == marks {
+        true => Ok(()),
+        false => Marks::update(&machine, |current| current.merge(&before, &marks)),
+    })];
+    let sharing = cache.filter(|_| holds_lock);
+    // With no cache there is no lock either, and badges must not freeze for that.
+    if sharing.is_some() || cache.is_none() {
+        outcomes.extend(publish(&mut look, subscriber));
+    }
+    if let Some(cache) = sharing {
+        outcomes.extend([snapshot_of(&look).save(cache), memory.save(cache)]);
+    }
+    look.problems.extend(outcomes.into_iter().filter_map(Result::err).map(|error| format!("{error:#}")));
+    look
+}
+
+fn publish(look: &mut Look, subscriber: Option<&str>) -> Vec<Result<()>> {
+    let agents: Vec<_> = look.observed.iter().map(|observed| &observed.agent).collect();
+    let subscribers = look.servers.iter_mut().filter(|server| server.subscribed || subscriber == Some(&server.socket));
+    let outcomes = subscribers.map(|server| {
+        let outcome = options::publish(server, &view::options::for_server(server, &agents, look.now));
+        server.subscribed = true;
+        outcome
+    });
+    outcomes.collect()
+}
+
+fn snapshot_of(look: &Look) -> Snapshot {
+    Snapshot {
+        taken: look.now,
+        agents: look.agents().into_iter().cloned().collect(),
+        subscribers: look
+            .servers
+            .iter()
+            .filter(|server| server.subscribed)
+            .map(|server| server.socket.clone())
+            .collect(),
+    }
+}

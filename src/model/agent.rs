@@ -1,0 +1,78 @@
+//! An agent as every surface and `list --json` see it.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::status::{Reason, Status};
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase")]
+pub struct Agent {
+    pub name: String,
+    #[serde(rename = "type")]
+    pub product: String,
+    pub kind: String,
+    pub status: Status,
+    pub reason: Option<Reason>,
+    pub summary: Option<String>,
+    pub title: Option<String>,
+    /// The only text that may hold line breaks, so that a pending command stays exact.
+    pub activity: Option<String>,
+    pub reply: Option<String>,
+    pub project_path: Option<String>,
+    pub branch: Option<String>,
+    pub session_id: Option<String>,
+    pub pid: u32,
+    pub since: Timestamp,
+    pub last_active: Option<Timestamp>,
+    pub model: Option<String>,
+    pub context_tokens: Option<u64>,
+    pub subagents: usize,
+    pub pane: Option<String>,
+    pub location: Location,
+    pub lifecycle: Option<String>,
+    pub snoozed_until: Option<Timestamp>,
+}
+
+impl Agent {
+    pub fn wants_attention(&self) -> bool {
+        self.status.needs_user() && self.snoozed_until.is_none()
+    }
+
+    pub fn is_in_pane(&self, server: &str, pane: &str) -> bool {
+        self.pane.as_deref() == Some(pane) && self.location.server.as_deref() == Some(server)
+    }
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Location {
+    #[serde(rename = "type")]
+    pub host: Host,
+    pub identifier: Option<String>,
+    pub tty: Option<String>,
+    pub server: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Host {
+    Tmux,
+    #[default]
+    Unknown,
+}
+
+/// One message of a conversation.
+#[derive(Clone, Debug, PartialEq, Serialize)]
+pub struct Message {
+    pub role: Speaker,
+    pub text: String,
+    pub at: Option<Timestamp>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Speaker {
+    User,
+    Assistant,
+    Tool,
+}

@@ -1,0 +1,89 @@
+//! What adapters report. They never decide a status: the fold does.
+
+use std::fmt;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::status::Reason;
+
+/// Declared from the most trusted to the least.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Source {
+    /// The status that the agent itself keeps current.
+    Live,
+    Screen,
+    Title,
+    Process,
+    Transcript,
+}
+
+impl Source {
+    /// Transcripts record changes and can miss one. The rest show the present.
+    pub fn is_history(self) -> bool {
+        self == Self::Transcript
+    }
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Phase {
+    Suspended,
+    Blocked(Reason),
+    Working,
+    /// A subagent works, whatever the agent itself does.
+    Delegating,
+    /// Takes input. The history says how the last turn ended.
+    Resting,
+    /// Not working, and this source cannot tell rest from a dialog.
+    Paused,
+    /// A tool call has no result, and may rightly take any time.
+    Calling,
+    /// A tool call has no result, and would show life within seconds if it were allowed to run.
+    CallingBriefly,
+    /// Text with no stop reason: the end of the turn, or the middle of a reply.
+    Replied,
+    Finished,
+    Failed(Reason),
+    Interrupted,
+    /// No turn yet.
+    Fresh,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Claim {
+    pub source: Source,
+    pub phase: Phase,
+    /// When the phase began, if the source says.
+    pub at: Option<Timestamp>,
+    /// What was seen, for `show --why`.
+    pub detail: String,
+}
+
+impl Claim {
+    pub fn new(source: Source, phase: Phase, detail: impl Into<String>) -> Self {
+        Self { source, phase, at: None, detail: detail.into() }
+    }
+
+    pub fn at(self, at: impl Into<Option<Timestamp>>) -> Self {
+        Self { at: at.into(), ..self }
+    }
+}
+
+impl fmt::Display for Source {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&format!("{self:?}").to_lowercase())
+    }
+}
+
+impl fmt::Display for Phase {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&match self {
+            Self::Blocked(reason) => format!("blocked ({reason})"),
+            Self::Failed(reason) => format!("failed ({reason})"),
+            Self::CallingBriefly => "calling".to_owned(),
+            other => format!("{other:?}").to_lowercase(),
+        })
+    }
+}

@@ -1,0 +1,109 @@
+use super::Phase::*;
+use super::Reason::{Api, Dialog, Permission, Question, RateLimit};
+use super::Source::*;
+use super::*;
+
+const NOW: i64 = 10_000;
+const RUN_AGE: i64 = 3_600;
+
+fn ago(seconds: i64) -> Timestamp {
+    Timestamp::from_second(NOW - seconds).unwrap()
+}
+
+fn usual() -> Circumstances {
+    Circumstances::unseen(ago(0), ago(RUN_AGE))
+}
+
+/// Source, phase, and age in seconds.
+type Row = (Source, Phase, i64);
+
+fn decide(rows: &[Row], circumstances: &Circumstances) -> Verdict {
+    let claims: Vec<Claim> = rows
+        .iter()
+        .map(|&(source, phase, age)| {
+            Claim::new(source, phase, "").at((source == Live || source.is_history()).then(|| ago(age)))
+        })
+        .collect();
+    fold(&claims, circumstances)
+}
+
+fn words(verdict: Verdict) -> String {
+    verdict.reason.map_or(verdict.status.to_string(), |reason| format!("{} {reason}", verdict.status))
+}
+
+#[test]
+fn evidence_decides_the_status_in_any_order() {
+    #[rustfmt::skip]
+    let table: &[(&str, &[Row], &str)] = &[
+        ("nothing", &[], "unknown"),
+        ("Ctrl-Z freezes a busy file", &[(Process, Suspended, 0), (Live, Working, 9)], "idle suspended"),
+        ("age never clears a prompt", &[(Live, Blocked(Permission), 600), (Transcript, Calling, 600)], "waiting permission"),
+        ("approval writes no transcript", &[(Live, Working, 0), (Transcript, CallingBriefly, 60)], "running"),
+        ("a subagent outlives the turn", &[(Live, Working, 9), (Transcript, Finished, 8)], "running"),
+        ("a headless child outlives the turn", &[(Live, Resting, 1), (Transcript, Finished, 1), (Process, Delegating, 0)], "running"),
+        ("a child hides no prompt", &[(Transcript, Blocked(Question), 1), (Process, Delegating, 0)], "waiting question"),
+        ("a retry after an error", &[(Live, Working, 1), (Transcript, Failed(RateLimit), 9)], "running"),
+        ("retries ran out", &[(Live, Resting, 1), (Transcript, Failed(RateLimit), 1)], "error rate-limit"),
+        ("a finish", &[(Live, Resting, 1), (Transcript, Finished, 1)], "done"),
+        ("Esc", &[(Live, Resting, 1), (Transcript, Interrupted, 1)], "idle interrupted"),
+        ("Esc before any reply", &[(Live, Resting, 1), (Transcript, Working, 3)], "idle interrupted"),
+        ("at rest with a call unanswered", &[(Live, Resting, 1), (Transcript, Calling, 3)], "idle interrupted"),
+        ("no prompt yet", &[(Live, Resting, 1)], "idle"),
+        ("resumed after a finish", &[(Live, Resting, 1), (Transcript, Finished, RUN_AGE + 1)], "idle"),
+        ("resumed after an error", &[(Live, Resting, 1), (Transcript, Failed(Api), RUN_AGE + 1)], "idle"),
+        ("resumed after a kill", &[(Title, Paused, 0), (Transcript, Calling, RUN_AGE + 1)], "idle"),
+        ("its own word beats a title", &[(Live, Resting, 1), (Title, Working, 0), (Transcript, Finished, 1)], "done"),
+        ("its own word beats a screen", &[(Live, Working, 1), (Screen, Blocked(Permission), 0)], "running"),
+        ("a start-up dialog under a stale title", &[(Screen, Blocked(Dialog), 0), (Title, Working, 0)], "waiting dialog"),
+        ("a title corrects a transcript", &[(Title, Working, 0), (Transcript, Replied, 60)], "running"),
+        ("a still title after a reply", &[(Title, Paused, 0), (Transcript, Replied, 0)], "done"),
+        ("a still title during a call", &[(Title, Paused, 0), (Transcript, Calling, 0)], "waiting permission"),
+        ("a still title during a question", &[(Title, Paused, 0), (Transcript, Blocked(Question), 0)], "waiting question"),
+        ("a still title after a prompt", &[(Title, Paused, 0), (Transcript, Working, 2)], "idle interrupted"),
+        ("no pane, a reply just now", &[(Transcript, Replied, 1)], "running"),
+        ("no pane, a reply and quiet", &[(Transcript, Replied, 5)], "done"),
+        ("no pane, long thought", &[(Transcript, Working, 300)], "running"),
+        ("no pane, a slow tool", &[(Transcript, Calling, 300)], "running"),
+        ("no pane, a quick tool just called", &[(Transcript, CallingBriefly, 1)], "running"),
+        ("no pane, a quick tool stuck", &[(Transcript, CallingBriefly, 5)], "waiting permission"),
+        ("no pane, a question", &[(Transcript, Blocked(Question), 0)], "waiting question"),
+    ];
+    for (case, rows, expected) in table {
+        assert_eq!(words(decide(rows, &usual())), *expected, "{case}");
+        let reversed: Vec<Row> = rows.iter().rev().copied().collect();
+        assert_eq!(words(decide(&reversed, &usual())), *expected, "{case}, reversed");
+    }
+}
+
+#[test]
+fn a_finish_lasts_until_it_is_seen() {
+    let five_minutes = Some(SignedDuration::from_mins(5));
+    #[rustfmt::skip]
+    let table = [
+        ("nobody looked for long", 3_000, None, None, None, "done"),
+        ("looked since", 10, Some(5), None, None, "idle"),
+        ("looked only before", 10, Some(15), None, None, "done"),
+        ("marked unseen again", 10, Some(5), Some(2), None, "done"),
+        ("looked after that mark", 10, Some(1), Some(2), None, "idle"),
+        ("unobservable and recent", 299, None, None, five_minutes, "done"),
+        ("unobservable and old", 300, None, None, five_minutes, "idle"),
+        ("a mark restarts that clock", 900, None, Some(2), five_minutes, "done"),
+    ];
+    for (case, age, seen, unseen, idle_after, expected) in table {
+        let circumstances = Circumstances { seen: seen.map(ago), unseen: unseen.map(ago), idle_after, ..usual() };
+        assert_eq!(words(decide(&[(Transcript, Finished, age)], &circumstances)), expected, "{case}");
+    }
+}
+
+#[test]
+fn looking_clears_neither_a_wait_nor_an_error() {
+    let looked = Circumstances { seen: Some(ago(0)), ..usual() };
+    assert_eq!(decide(&[(Live, Blocked(Permission), 9)], &looked).status, Status::Waiting);
+    assert_eq!(decide(&[(Transcript, Failed(Api), 9)], &looked).status, Status::Error);
+}
+
+#[test]
+fn closing_a_menu_does_not_renew_a_finish() {
+    let verdict = decide(&[(Live, Resting, 1), (Transcript, Finished, 60)], &usual());
+    assert_eq!(verdict.since, Some(ago(60)));
+}

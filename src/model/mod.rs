@@ -1,0 +1,10 @@
+//! What an agent is and how its status is decided. Pure: no I/O and no clock.
+
+pub mod agent;
+pub mod evidence;
+pub mod fold;
+pub mod names;
+pub mod refusal;
+pub mod select;
+pub mod status;
+pub mod text;

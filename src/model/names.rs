@@ -1,0 +1,105 @@
+//! Gives each agent a name of its own.
+
+use std::collections::HashSet;
+use std::path::Path;
+
+use super::text;
+
+const SUFFIX_CHARACTERS: usize = 24;
+const SESSION_CHARACTERS: usize = 4;
+
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Applicant<'a> {
+    /// The name that it has already.
+    pub held: Option<&'a str>,
+    pub folder: Option<&'a str>,
+    pub kind: &'a str,
+    pub session_name: Option<&'a str>,
+    pub slug: Option<&'a str>,
+    pub branch: Option<&'a str>,
+    pub session_id: Option<&'a str>,
+    pub pid: u32,
+}
+
+impl Applicant<'_> {
+    fn base(&self) -> String {
+        let folder =
+            self.folder.map(|folder| Path::new(folder).file_name().and_then(|name| name.to_str()).unwrap_or(folder));
+        folder.and_then(text::brief).unwrap_or_else(|| self.kind.to_owned())
+    }
+}
+
+/// One name for each applicant, unique in any letter case. Pass the oldest first.
+pub fn assign(applicants: &[Applicant<'_>]) -> Vec<String> {
+    let bases: Vec<String> = applicants.iter().map(Applicant::base).collect();
+    let mut taken = HashSet::new();
+    let mut claim = |name: &String| taken.insert(name.to_lowercase());
+    let held: Vec<Option<String>> =
+        applicants.iter().map(|applicant| applicant.held.map(str::to_owned).filter(&mut claim)).collect();
+
+    let names = applicants.iter().zip(&bases).zip(held).map(|((applicant, base), held)| {
+        held.unwrap_or_else(|| {
+            let namesakes = applicants.iter().zip(&bases).filter(|(_, other)| *other == base);
+            let on_its_branch = namesakes.filter(|(other, _)| other.branch == applicant.branch).count();
+            let suffixes = [
+                applicant.session_name.map(|name| start(name, SUFFIX_CHARACTERS)),
+                applicant.slug.and_then(|slug| slug.split('-').next()).map(|word| start(word, SUFFIX_CHARACTERS)),
+                applicant.branch.filter(|_| on_its_branch == 1).map(|branch| start(branch, SUFFIX_CHARACTERS)),
+                applicant.session_id.map(|id| start(id, SESSION_CHARACTERS)),
+            ];
+            let suffixed = suffixes.into_iter().flatten().filter(|suffix| !suffix.is_empty());
+            std::iter::once(base.clone())
+                .chain(suffixed.map(|suffix| format!("{base} ({suffix})")))
+                .find(&mut claim)
+                .unwrap_or_else(|| format!("{base} ({})", applicant.pid))
+        })
+    });
+    names.collect()
+}
+
+fn start(words: &str, characters: usize) -> String {
+    text::line(words).chars().take(characters).collect::<String>().trim_end().to_owned()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn shop() -> Applicant<'static> {
+        Applicant {
+            folder: Some("/home/dev/shop"),
+            kind: "claude",
+            branch: Some("main"),
+            pid: 7,
+            ..Applicant::default()
+        }
+    }
+
+    #[test]
+    fn the_oldest_keeps_the_name_and_the_rest_take_the_best_suffix() {
+        let names = assign(&[
+            Applicant { session_name: Some("first"), ..shop() },
+            Applicant { session_name: Some("checkout fix"), slug: Some("odd-one"), ..shop() },
+            Applicant { slug: Some("merry-dancing-fox"), branch: Some("fix"), ..shop() },
+            Applicant { branch: Some("feat"), session_id: Some("aaaa1111"), ..shop() },
+            Applicant { session_id: Some("6445d86e"), ..shop() },
+            Applicant { session_id: Some("6445ffff"), folder: Some("/srv/Shop"), branch: None, ..shop() },
+        ]);
+        assert_eq!(names, ["shop", "shop (checkout fix)", "shop (merry)", "shop (feat)", "shop (6445)", "Shop (7)"]);
+    }
+
+    #[test]
+    fn a_name_stays_when_its_namesake_goes_or_an_older_one_appears() {
+        assert_eq!(assign(&[Applicant { held: Some("shop (merry)"), ..shop() }]), ["shop (merry)"]);
+        assert_eq!(assign(&[shop(), Applicant { held: Some("shop"), ..shop() }]), ["shop (7)", "shop"]);
+    }
+
+    #[test]
+    fn odd_folders_still_give_a_name() {
+        let named = |folder| assign(&[Applicant { folder, ..shop() }]).remove(0);
+        assert_eq!(named(Some("/")), "/");
+        assert_eq!(named(Some("/x/a\n\x1b[1mb")), "a b");
+        assert_eq!(named(Some("/x/\x07")), "claude");
+        assert_eq!(named(None), "claude");
+    }
+}

@@ -1,0 +1,78 @@
+//! Makes text from agents and folder names harmless to print.
+
+/// Prompts, titles and replies are cut to this many characters.
+const BRIEF: usize = 500;
+/// A pending command is cut to this many characters.
+const EXACT: usize = 8_000;
+
+/// Control characters, and the marks that reorder text and so can disguise a command.
+fn is_unprintable(character: char) -> bool {
+    character.is_control()
+        || matches!(character, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
+}
+
+/// The text without terminal escape sequences or control characters other than line feeds.
+pub fn block(text: &str) -> String {
+    // Line by line, so that a sequence left open cannot hide the lines after it.
+    let lines = text.split('\n').map(|line| {
+        let line = line.replace(['\t', '\r'], " ");
+        let plain = anstream::adapter::strip_str(&line).flat_map(str::chars);
+        plain.filter(|character| !is_unprintable(*character)).collect::<String>().trim_end().to_owned()
+    });
+    lines.collect::<Vec<String>>().join("\n")
+}
+
+/// The text on one line, with single spaces.
+pub fn line(text: &str) -> String {
+    let join = |text: &str| text.split_whitespace().collect::<Vec<&str>>().join(" ");
+    if text.contains(is_unprintable) { join(&block(text)) } else { join(text) }
+}
+
+/// The start of the text on one line, unless it is blank.
+pub fn brief(text: &str) -> Option<String> {
+    let start = line(prefix(text.trim_start(), 4 * BRIEF));
+    (!start.is_empty()).then(|| cut(&start, BRIEF))
+}
+
+/// A command that the user may approve: nothing is dropped, and what cannot be printed shows as `�`.
+pub fn exact(text: &str) -> String {
+    let visible = |character: char| match character {
+        '\n' => '\n',
+        '\t' => ' ',
+        other if is_unprintable(other) => char::REPLACEMENT_CHARACTER,
+        other => other,
+    };
+    cut(text.trim(), EXACT).chars().map(visible).collect()
+}
+
+fn prefix(text: &str, characters: usize) -> &str {
+    text.char_indices().nth(characters).map_or(text, |(end, _)| &text[..end])
+}
+
+fn cut(text: &str, characters: usize) -> String {
+    let start = prefix(text, characters);
+    if start.len() == text.len() { text.to_owned() } else { format!("{start}…") }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn escape_sequences_and_controls_go() {
+        assert_eq!(line("a\x1b[31mb\x1b]0;title\x07c\u{9b}\x00\u{202e}d"), "abcd");
+        assert_eq!(line(" one\r\n\ttwo  日本 "), "one two 日本");
+        assert_eq!(block("a\x1b]open\n  b\r\n"), "a\n  b\n");
+    }
+
+    #[test]
+    fn brief_text_is_bounded_and_never_blank() {
+        assert_eq!(brief(" \n\x1b[0m"), None);
+        assert_eq!(brief(&"é".repeat(9_000)), Some("é".repeat(BRIEF) + "…"));
+    }
+
+    #[test]
+    fn a_command_hides_nothing() {
+        assert_eq!(exact("ls \x1b]; rm  x\x07\nmore"), "ls �]; rm  x�\nmore");
+    }
+}

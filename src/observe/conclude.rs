@@ -1,0 +1,157 @@
+//! Turns readings into agents: decides each status, gives each a name, and makes its text safe.
+
+use jiff::{SignedDuration, Timestamp};
+
+use super::Observed;
+use super::locate::Terminals;
+use crate::agents::probe::Probe;
+use crate::agents::reading::Reading;
+use crate::model::agent::{Agent, Host, Location};
+use crate::model::evidence::{Claim, Phase, Source};
+use crate::model::fold::{Circumstances, Verdict, fold};
+use crate::model::names::{self, Applicant};
+use crate::model::status::Status;
+use crate::model::text;
+use crate::store::marks::{Mark, Marks};
+use crate::system::git;
+
+const IDLE_AFTER: SignedDuration = SignedDuration::from_mins(5);
+/// A name is not fixed this early unless the session is known, since the session gives the best suffix.
+const STARTING_UP: SignedDuration = SignedDuration::from_secs(5);
+
+/// Takes the readings oldest first, and returns the agents in order of attention.
+pub fn conclude(
+    readings: Vec<Reading<'_>>,
+    terminals: &Terminals,
+    marks: &mut Marks,
+    probe: &mut Probe<'_>,
+) -> Vec<Observed> {
+    marks.retain(|id| probe.table.get(id.pid).is_some_and(|process| process.id == id));
+    let mut observed: Vec<Observed> = readings
+        .into_iter()
+        .map(|reading| {
+            let mark = marks.entry(reading.candidate.process.id);
+            judge(reading, terminals, mark, probe)
+        })
+        .collect();
+    name(&mut observed, marks, probe);
+    observed.sort_by_key(|each| (each.agent.status, each.since));
+    observed
+}
+
+fn judge(mut reading: Reading<'_>, terminals: &Terminals, mark: &mut Mark, probe: &mut Probe<'_>) -> Observed {
+    let (kind, process, now) = (reading.candidate.kind, reading.candidate.process, probe.now);
+    if reading.worker.stopped {
+        reading.claims.push(Claim::new(Source::Process, Phase::Suspended, "the process is stopped"));
+    }
+    let (pane, location) = whereabouts(&reading, terminals, probe);
+    let idle_after = (location.host == Host::Unknown).then_some(IDLE_AFTER);
+    let circumstances = Circumstances { now, began: reading.began, seen: mark.seen, unseen: mark.unseen, idle_after };
+    let mut verdict = fold(&reading.claims, &circumstances);
+    let in_view = || {
+        terminals
+            .locate(reading.shown_by, probe.table)
+            .is_some_and(|place| place.server.is_looked_at(&place.pane.id, now))
+    };
+    if verdict.status == Status::Done && in_view() {
+        mark.seen = Some(now).max(verdict.since);
+        verdict = verdict.seen();
+    }
+    let since = since(&verdict, &reading, probe);
+
+    let details = reading.details;
+    let brief = |words: &Option<String>| words.as_deref().and_then(text::brief);
+    let in_turn = matches!(verdict.status, Status::Running | Status::Waiting);
+    let agent = Agent {
+        name: String::new(),
+        product: text::line(&kind.manifest.label),
+        kind: kind.name.clone(),
+        status: verdict.status,
+        reason: verdict.reason,
+        summary: brief(&details.prompt),
+        title: brief(&details.title),
+        activity: details.activity.as_deref().filter(|_| in_turn).map(text::exact),
+        reply: brief(&details.reply),
+        project_path: details.folder.as_ref().map(|folder| folder.to_string_lossy().into_owned()),
+        branch: brief(&details.folder.as_deref().and_then(git::branch).or_else(|| details.branch.clone())),
+        session_id: brief(&details.session_id),
+        pid: process.id.pid,
+        since: whole_second(since),
+        last_active: details.last_active.map(whole_second),
+        model: brief(&details.model),
+        context_tokens: details.context_tokens,
+        subagents: details.subagents,
+        pane,
+        location,
+        lifecycle: None,
+        snoozed_until: mark.snoozed_until.filter(|until| *until > now).map(whole_second),
+    };
+    Observed { agent, process: process.id, since, seen: mark.seen, claims: reading.claims, rule: verdict.rule, details }
+}
+
+/// While its server hangs, an agent is where it last was.
+fn whereabouts(reading: &Reading<'_>, terminals: &Terminals, probe: &mut Probe<'_>) -> (Option<String>, Location) {
+    let key = format!("place {}", reading.shown_by.id);
+    let present = terminals.locate(reading.shown_by, probe.table).map(|place| {
+        let location = Location {
+            host: Host::Tmux,
+            identifier: Some(text::line(&place.pane.address)),
+            tty: Some(place.pane.tty.clone()),
+            server: Some(place.server.socket.clone()),
+        };
+        (Some(place.pane.id.clone()), location)
+    });
+    let hangs = |(_, location): &(Option<String>, Location)| {
+        location.server.as_ref().is_some_and(|socket| terminals.silent.contains(socket))
+    };
+    let found = present.or_else(|| probe.memory.recall(&key).filter(hangs));
+    found
+        .inspect(|found| probe.memory.keep(key, found))
+        .unwrap_or_else(|| (None, Location { tty: reading.shown_by.tty.clone(), ..Location::default() }))
+}
+
+/// Titles and screens carry no time, so their status dates from the first look that found it.
+fn since(verdict: &Verdict, reading: &Reading<'_>, probe: &mut Probe<'_>) -> Timestamp {
+    let key = format!("since {}", reading.candidate.process.id);
+    let states_its_own = reading.claims.iter().any(|claim| claim.source == Source::Live && claim.at.is_some());
+    let turn_began = reading
+        .details
+        .prompted_at
+        .filter(|at| verdict.status == Status::Running && !states_its_own && *at >= reading.began);
+    let since =
+        turn_began.or(verdict.since).unwrap_or_else(|| match probe.memory.recall::<(Status, Timestamp)>(&key) {
+            Some((status, since)) if status == verdict.status => since,
+            Some(_) => probe.now,
+            None => reading.details.last_active.unwrap_or(reading.began).max(reading.began),
+        });
+    probe.memory.keep(key, &(verdict.status, since));
+    since
+}
+
+fn name(observed: &mut [Observed], marks: &mut Marks, probe: &Probe<'_>) {
+    let applicants: Vec<Applicant<'_>> = observed
+        .iter()
+        .map(|Observed { agent, details, process, .. }| Applicant {
+            held: marks.get(*process).and_then(|mark| mark.name.as_deref()),
+            folder: agent.project_path.as_deref(),
+            kind: &agent.kind,
+            session_name: details.session_name.as_deref(),
+            slug: details.slug.as_deref(),
+            branch: agent.branch.as_deref(),
+            session_id: agent.session_id.as_deref(),
+            pid: agent.pid,
+        })
+        .collect();
+    let names = names::assign(&applicants);
+    for (each, name) in observed.iter_mut().zip(names) {
+        let age = probe.table.get(each.agent.pid).map(|process| probe.now.duration_since(process.started));
+        if each.agent.session_id.is_some() || age >= Some(STARTING_UP) {
+            marks.entry(each.process).name = Some(name.clone());
+        }
+        each.agent.name = name;
+    }
+}
+
+fn whole_second(time: Timestamp) -> Timestamp {
+    Timestamp::from_second(time.as_second()).unwrap_or(time)
+}

@@ -1,0 +1,36 @@
+//! Replays the recordings of real agents through the real scan, adapters and fold.
+
+mod claude;
+mod machine;
+
+use std::collections::BTreeSet;
+use std::fs;
+
+use crate::model::agent::Agent;
+use machine::{Recording, recordings};
+
+/// Status and reason, as the tables spell them.
+fn state(agent: &Agent) -> String {
+    agent.reason.map_or(agent.status.to_string(), |reason| format!("{} {reason}", agent.status))
+}
+
+/// Checks every recording of an agent: the states of all agents listed, oldest first.
+fn check(agent: &str, table: &[(&str, &[&str])]) {
+    let recorded: BTreeSet<String> = fs::read_dir(recordings().join(agent))
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name().into_string().unwrap())
+        .collect();
+    assert_eq!(
+        recorded,
+        table.iter().map(|(situation, _)| (*situation).to_owned()).collect(),
+        "every recording needs a row"
+    );
+    let wrong: Vec<String> = table
+        .iter()
+        .filter_map(|(situation, expected)| {
+            let states: Vec<String> = Recording::open(agent, situation).agents().iter().map(state).collect();
+            (states != *expected).then(|| format!("{situation}: {states:?}, not {expected:?}"))
+        })
+        .collect();
+    assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}

@@ -1,0 +1,47 @@
+//! Files in the runtime folder. Any may vanish at any time, and another version's is ignored.
+
+use std::path::PathBuf;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+
+use crate::system::files::{self, Lock};
+use crate::system::paths;
+
+/// Raise the number when a cached value changes its meaning.
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
+
+#[derive(Serialize, Deserialize)]
+struct Envelope<T> {
+    version: String,
+    scope: Option<String>,
+    content: T,
+}
+
+pub struct Cache {
+    folder: PathBuf,
+}
+
+impl Cache {
+    pub fn open() -> Result<Self> {
+        Ok(Self { folder: paths::runtime()? })
+    }
+
+    pub fn load<T: DeserializeOwned>(&self, name: &str) -> Option<T> {
+        let envelope: Envelope<T> = serde_json::from_str(&files::read(&self.folder.join(name)).ok()?).ok()?;
+        (envelope.version == VERSION && envelope.scope == paths::scope()).then_some(envelope.content)
+    }
+
+    pub fn save<T: Serialize>(&self, name: &str, content: &T) -> Result<()> {
+        let path = self.folder.join(name);
+        let text = serde_json::to_string(&Envelope { version: VERSION.to_owned(), scope: paths::scope(), content })?;
+        files::write(&path, &text).with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    pub fn lock(&self, name: &str, patience: Duration) -> Result<Option<Lock>> {
+        let path = self.folder.join(name);
+        files::lock(&path, patience).with_context(|| format!("cannot lock {}", path.display()))
+    }
+}

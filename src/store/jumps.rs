@@ -1,0 +1,31 @@
+//! Where each client was before its jumps, for `focus --back`.
+
+use std::collections::BTreeMap;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::cache::Cache;
+
+const FILE: &str = "jumps.json";
+const DEPTH: usize = 32;
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Origin {
+    pub socket: String,
+    /// A restarted server reuses pane ids.
+    pub server_pid: u32,
+    pub session: String,
+    pub pane: String,
+}
+
+/// Changes the trail of the client on this terminal. The last origin is the latest.
+pub fn with_trail<T>(client: &str, change: impl FnOnce(&mut Vec<Origin>) -> T) -> Result<T> {
+    let cache = Cache::open()?;
+    let mut trails: BTreeMap<String, Vec<Origin>> = cache.load(FILE).unwrap_or_default();
+    let trail = trails.entry(client.to_owned()).or_default();
+    let outcome = change(trail);
+    trail.drain(..trail.len().saturating_sub(DEPTH));
+    cache.save(FILE, &trails)?;
+    Ok(outcome)
+}

@@ -1,0 +1,8 @@
+//! What tmuster keeps between calls.
+
+pub mod cache;
+pub mod jumps;
+pub mod log;
+pub mod marks;
+pub mod memory;
+pub mod snapshot;

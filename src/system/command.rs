@@ -1,0 +1,90 @@
+//! Runs other programs, always under a deadline.
+
+use std::fs::File;
+use std::io::Read;
+use std::os::fd::{AsFd, OwnedFd};
+use std::process::{Child, Command, Stdio};
+use std::time::{Duration, Instant};
+
+use anyhow::{Context, Result, bail};
+use nix::errno::Errno;
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+
+/// A program under way. Other work can overlap it until `finish`; dropping it ends it.
+pub struct Running {
+    child: Child,
+    program: String,
+    limit: Duration,
+    deadline: Instant,
+}
+
+pub struct Output {
+    pub succeeded: bool,
+    pub stdout: String,
+    pub stderr: String,
+}
+
+impl Running {
+    pub fn start(command: &mut Command, input: Stdio, limit: Duration) -> Result<Self> {
+        let program = command.get_program().to_string_lossy().into_owned();
+        let spawned = command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
+        let child = spawned.with_context(|| format!("cannot run {program} (is it installed and on PATH?)"))?;
+        Ok(Self { child, program, limit, deadline: Instant::now() + limit })
+    }
+
+    /// The deadline is on the read: a stopped tmux server holds the pipes open even after its client dies.
+    pub fn finish(mut self) -> Result<Output> {
+        let pipes = [self.child.stdout.take().map(OwnedFd::from), self.child.stderr.take().map(OwnedFd::from)];
+        let mut texts = [Vec::new(), Vec::new()];
+        let mut open: Vec<(File, &mut Vec<u8>)> = pipes.into_iter().flatten().map(File::from).zip(&mut texts).collect();
+        let mut chunk = [0; 16 * 1024];
+        while !open.is_empty() {
+            let left = self.deadline.saturating_duration_since(Instant::now());
+            let mut watched: Vec<PollFd<'_>> =
+                open.iter().map(|(pipe, _)| PollFd::new(pipe.as_fd(), PollFlags::POLLIN)).collect();
+            match poll(&mut watched, PollTimeout::try_from(left).unwrap_or(PollTimeout::MAX)) {
+                Ok(0) => bail!("{} did not answer within {:?}", self.program, self.limit),
+                Ok(_) | Err(Errno::EINTR) => {}
+                Err(error) => return Err(error).with_context(|| format!("cannot wait for {}", self.program)),
+            }
+            let Some(ready) = watched.iter().position(|pipe| pipe.any() == Some(true)) else { continue };
+            let (pipe, text) = &mut open[ready];
+            match pipe.read(&mut chunk)? {
+                0 => drop(open.remove(ready)),
+                length => text.extend_from_slice(&chunk[..length]),
+            }
+        }
+        let [stdout, stderr] = texts.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        Ok(Output { succeeded: self.child.wait()?.success(), stdout, stderr })
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // Neither touches a child that has been waited for.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+pub fn run(command: &mut Command, limit: Duration) -> Result<Output> {
+    Running::start(command, Stdio::null(), limit)?.finish()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn both_outputs_arrive_however_long() {
+        let script = "head -c 200000 /dev/zero >&2; echo out; exit 3";
+        let output = run(Command::new("sh").args(["-c", script]), Duration::from_secs(30)).unwrap();
+        assert_eq!((output.succeeded, output.stdout.as_str(), output.stderr.len()), (false, "out\n", 200_000));
+    }
+
+    #[test]
+    fn a_silent_program_is_given_up() {
+        let error = run(Command::new("sleep").arg("600"), Duration::from_millis(50)).err().unwrap();
+        assert_eq!(error.to_string(), "sleep did not answer within 50ms");
+    }
+}

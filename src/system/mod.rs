@@ -1,0 +1,8 @@
+//! The one door to the operating system.
+
+pub mod command;
+pub mod files;
+pub mod git;
+pub mod paths;
+pub mod process;
+pub mod tail;

@@ -1,0 +1,138 @@
+//! Processes from `/proc`, at three system calls each in the sweep.
+
+use std::collections::HashMap;
+use std::fs;
+use std::os::unix::fs::MetadataExt;
+use std::path::PathBuf;
+
+use jiff::{SignedDuration, Timestamp};
+use nix::dir::Dir;
+use nix::fcntl::{OFlag, open, openat};
+use nix::sys::stat::{Mode, major, minor};
+use nix::time::{ClockId, clock_gettime};
+use nix::unistd::{geteuid, read};
+
+use super::{Process, ProcessId, Processes};
+
+/// `/proc` counts in hundredths of a second, whatever the kernel's own tick.
+const TICK_MS: i64 = 10;
+const READ: OFlag = OFlag::O_RDONLY.union(OFlag::O_CLOEXEC);
+
+pub struct Linux;
+
+impl Processes for Linux {
+    fn sweep(&self) -> Vec<Process> {
+        let (Ok(root), Ok(mut listing)) = (open("/proc", READ, Mode::empty()), Dir::open("/proc", READ, Mode::empty()))
+        else {
+            return Vec::new();
+        };
+        let uptime = clock_gettime(ClockId::CLOCK_BOOTTIME).map(std::time::Duration::from).unwrap_or_default();
+        let booted = Timestamp::now() - uptime;
+        let mut buffer = [0; 1024];
+        let processes = listing.iter().flatten().filter_map(|entry| {
+            let pid: u32 = entry.file_name().to_str().ok()?.parse().ok()?;
+            let file = openat(&root, format!("{pid}/stat").as_str(), READ, Mode::empty()).ok()?;
+            let length = read(&file, &mut buffer).ok()?;
+            parse_stat(pid, &String::from_utf8_lossy(&buffer[..length]), booted)
+        });
+        processes.collect()
+    }
+
+    fn is_mine(&self, pid: u32) -> bool {
+        fs::metadata(format!("/proc/{pid}")).is_ok_and(|folder| folder.uid() == geteuid().as_raw())
+    }
+
+    fn arguments(&self, pid: u32) -> Vec<String> {
+        // A process that renames itself pads the rest with NULs.
+        text(pid, "cmdline").trim_end_matches('\0').split('\0').map(str::to_owned).collect()
+    }
+
+    fn executable(&self, pid: u32) -> Option<PathBuf> {
+        link(pid, "exe")
+    }
+
+    fn folder(&self, pid: u32) -> Option<PathBuf> {
+        link(pid, "cwd")
+    }
+
+    fn environment(&self, pid: u32, names: &[&str]) -> HashMap<String, String> {
+        let all = text(pid, "environ");
+        let pairs = all.split('\0').filter_map(|pair| pair.split_once('='));
+        let wanted = pairs.filter(|(name, value)| names.contains(name) && !value.is_empty());
+        wanted.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
+    }
+
+    fn inner_pid(&self, pid: u32) -> Option<u32> {
+        let status = text(pid, "status");
+        let pids = status.lines().find_map(|line| line.strip_prefix("NSpid:"))?;
+        pids.split_whitespace().skip(1).last()?.parse().ok()
+    }
+
+    fn boot(&self) -> String {
+        fs::read_to_string("/proc/sys/kernel/random/boot_id").unwrap_or_default().trim().to_owned()
+    }
+}
+
+fn text(pid: u32, file: &str) -> String {
+    use std::io::Read;
+    // These files report no size, so `fs::read` would start with reads of a few bytes.
+    let mut bytes = Vec::with_capacity(8 * 1024);
+    let _gone =
+        fs::File::open(format!("/proc/{pid}/{file}")).and_then(|file| file.take(u64::MAX).read_to_end(&mut bytes));
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+fn link(pid: u32, name: &str) -> Option<PathBuf> {
+    let target = fs::read_link(format!("/proc/{pid}/{name}")).ok()?;
+    Some(target.to_str().and_then(|path| path.strip_suffix(" (deleted)")).map(PathBuf::from).unwrap_or(target))
+}
+
+fn parse_stat(pid: u32, stat: &str, booted: Timestamp) -> Option<Process> {
+    // The name may itself hold spaces and parentheses.
+    let (name, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
+    let mut fields = rest.split(' ');
+    let state = fields.next().filter(|state| !matches!(*state, "Z" | "X"))?;
+    let mut number = |skipped: usize| fields.nth(skipped)?.parse::<i64>().ok();
+    let (parent, group, session, tty, foreground) = (number(0)?, number(0)?, number(0)?, number(0)?, number(0)?);
+    let start = number(13)?;
+    Some(Process {
+        id: ProcessId { pid, start: start.try_into().ok()? },
+        parent: parent.try_into().ok()?,
+        session: session.try_into().ok()?,
+        name: name.to_owned(),
+        tty: tty_path(u64::from(tty as u32)),
+        foreground: foreground == group,
+        stopped: state == "T",
+        started: booted.checked_add(SignedDuration::from_millis(start.checked_mul(TICK_MS)?)).ok()?,
+    })
+}
+
+fn tty_path(device: u64) -> Option<String> {
+    match (major(device), minor(device)) {
+        (0, _) => None,
+        (136, number) => Some(format!("/dev/pts/{number}")),
+        (4, number @ ..64) => Some(format!("/dev/tty{number}")),
+        (major, minor) => Some(format!("/dev/char/{major}:{minor}")),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const STAT: &str = "112 (a) (b c) T 9 112 9 1083436 112 4194304 1 0 0 0 5 2 0 0 20 0 11 0 48579 1 2 3";
+
+    #[test]
+    fn a_name_may_hold_parentheses() {
+        let process = parse_stat(112, STAT, Timestamp::UNIX_EPOCH).unwrap();
+        assert_eq!((process.name.as_str(), process.parent, process.id.start), ("a) (b c", 9, 48579));
+        assert_eq!(process.tty.as_deref(), Some("/dev/pts/300"));
+        assert_eq!(process.started.as_millisecond(), 485_790);
+        assert!(process.stopped && process.foreground);
+    }
+
+    #[test]
+    fn a_zombie_is_not_alive() {
+        assert!(parse_stat(112, &STAT.replace(" T ", " Z "), Timestamp::UNIX_EPOCH).is_none());
+    }
+}

@@ -1,0 +1,3 @@
+//! The programs that hold agents' terminals.
+
+pub mod tmux;

@@ -1,0 +1,103 @@
+//! Talks to tmux servers.
+
+pub mod escape;
+pub mod jump;
+pub mod options;
+pub mod plugin;
+pub mod screen;
+pub mod survey;
+
+use std::env;
+use std::path::PathBuf;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Result, bail};
+use tmux_interface::TmuxCommand;
+
+use crate::model::text;
+use crate::system::command::{self, Running};
+
+const PATIENCE: Duration = Duration::from_millis(1_000);
+/// tmux refuses a command line of over 16 kB or 1,000 words.
+const BATCH_BYTES: usize = 12_000;
+const BATCH_COMMANDS: usize = 100;
+
+/// What `$TMUX` says about the server that a process runs under.
+pub struct Inside {
+    pub socket: String,
+    pub session: String,
+}
+
+impl Inside {
+    pub fn parse(variable: &str) -> Option<Self> {
+        let mut parts = variable.rsplitn(3, ',');
+        let (session, _server_pid, socket) = (parts.next()?, parts.next()?, parts.next()?);
+        Some(Self { socket: socket.to_owned(), session: format!("${session}") })
+    }
+
+    pub fn caller() -> Option<Self> {
+        Self::parse(&env::var("TMUX").ok()?)
+    }
+}
+
+/// The socket that a plain `tmux` command would use here.
+pub fn own_socket() -> String {
+    Inside::caller().map_or_else(default_socket, |inside| inside.socket)
+}
+
+fn default_socket() -> String {
+    let base = env::var_os("TMUX_TMPDIR").filter(|base| !base.is_empty()).map_or_else(|| "/tmp".into(), PathBuf::from);
+    // tmux resolves links too, so this is the spelling that `$TMUX` has.
+    let base = base.canonicalize().unwrap_or(base);
+    base.join(format!("tmux-{}/default", nix::unistd::getuid())).to_string_lossy().into_owned()
+}
+
+pub fn version() -> Result<String> {
+    Ok(text::line(&command::run(Command::new("tmux").arg("-V"), PATIENCE)?.stdout))
+}
+
+/// The server on one socket.
+#[derive(Clone, Copy)]
+pub struct Tmux<'a>(pub &'a str);
+
+impl Tmux<'_> {
+    /// Runs the commands in as few calls as tmux allows. A call stops at its first error.
+    pub fn run(self, commands: &[TmuxCommand<'_>]) -> Result<String> {
+        batches(commands).map(|batch| finish(self.start(batch)?)).collect()
+    }
+
+    fn start(self, commands: &[TmuxCommand<'_>]) -> Result<Running> {
+        Running::start(&mut self.command(&[], commands), Stdio::null(), PATIENCE)
+    }
+
+    fn command(self, flags: &[&str], commands: &[TmuxCommand<'_>]) -> Command {
+        let mut command = Command::new("tmux");
+        // Without `-u` and a locale, tabs and non-ASCII text come back as `_`.
+        command.args(["-u", "-S", self.0]).args(flags);
+        for (index, each) in commands.iter().enumerate() {
+            command.args((index > 0).then_some(";")).args(each.to_vec().iter().map(|word| escape::argument(word)));
+        }
+        command
+    }
+}
+
+fn finish(running: Running) -> Result<String> {
+    let output = running.finish()?;
+    if !output.succeeded {
+        bail!("tmux: {}", text::line(&output.stderr));
+    }
+    Ok(output.stdout)
+}
+
+fn batches<'a, 'b>(mut rest: &'a [TmuxCommand<'b>]) -> impl Iterator<Item = &'a [TmuxCommand<'b>]> {
+    std::iter::from_fn(move || {
+        let mut bytes = 0;
+        let fitting = rest.iter().take(BATCH_COMMANDS).take_while(|command| {
+            bytes += command.to_vec().iter().map(|word| word.len() + 3).sum::<usize>();
+            bytes < BATCH_BYTES
+        });
+        let count = fitting.count().max(1);
+        rest.split_off(..count)
+    })
+}

@@ -1,0 +1,106 @@
+//! Decides which formats get badges.
+
+use super::Part;
+use super::settings::Settings;
+
+/// Keeps the options fresh and prints nothing.
+const TICK: &str = "#(#{q:@tmuster-bin} status --format tmux >/dev/null 2>&1)";
+/// Room for all six counts and a waiter's name.
+const SEGMENT_CELLS: u32 = 110;
+const INTERVAL_SECONDS: &str = "1";
+
+struct Slot {
+    format: &'static str,
+    shows: &'static str,
+    /// tmux runs a job for each window or pane that a format is drawn for, so only one of them holds it.
+    ticks_if: Option<&'static str>,
+}
+
+const SEGMENT: Slot = Slot { format: "status-right", shows: "@tmuster-status", ticks_if: None };
+const WINDOW: Slot =
+    Slot { format: "window-status-format", shows: "@tmuster-window", ticks_if: Some("window_start_flag") };
+const CURRENT_WINDOW: Slot = Slot { format: "window-status-current-format", ..WINDOW };
+const BORDER: Slot = Slot { format: "pane-border-format", shows: "@tmuster-badge", ticks_if: Some("pane_active") };
+
+impl Slot {
+    fn snippet(&self) -> String {
+        let shows = self.shows;
+        match self.ticks_if {
+            None => format!("#{{?{shows}, #{{{shows}}} ,}}{TICK}"),
+            Some(condition) => format!("#{{?{shows}, #{{{shows}}},}}#{{?{condition},{TICK},}}"),
+        }
+    }
+
+    /// tmux cuts the start of an overlong `status-right`, so what it drops is the clock's neighbour and not us.
+    fn decorate(&self, format: &str) -> String {
+        format!("{format}{}", self.snippet())
+    }
+
+    fn is_placed(&self, settings: &Settings) -> bool {
+        let elsewhere = |name: &str| {
+            let format = settings.option(name);
+            format.contains(self.shows) || (self.ticks_if.is_none() && places_segment(format))
+        };
+        elsewhere(self.format) || ["status-left", "status-format"].into_iter().any(elsewhere)
+    }
+}
+
+fn places_segment(format: &str) -> bool {
+    format.replace(TICK, "").contains("tmuster status")
+}
+
+/// The options to set, with their new values.
+pub fn changes(current: &Settings, defaults: &Settings) -> Vec<(&'static str, String)> {
+    let is_default = |name: &str| current.option(name) == defaults.option(name);
+    let decorate = current.switch("@tmuster-decorate");
+    let mut changes = Vec::new();
+    for slot in [SEGMENT, WINDOW, CURRENT_WINDOW, BORDER] {
+        let (format, default) = (current.option(slot.format), defaults.option(slot.format));
+        if decorate == Some(false) {
+            changes.extend((format == slot.decorate(default)).then(|| (slot.format, default.to_owned())));
+        } else if !slot.is_placed(current) && (format == default || decorate == Some(true)) {
+            changes.push((slot.format, slot.decorate(format)));
+        }
+    }
+    let added = |name: &str| decorate != Some(false) && changes.iter().any(|(changed, _)| *changed == name);
+    let (added_segment, added_any) = (added(SEGMENT.format), decorate != Some(false) && !changes.is_empty());
+    if added_segment && is_default("status-right-length") {
+        let cells: u32 = defaults.option("status-right-length").parse().unwrap_or_default();
+        changes.push(("status-right-length", (cells + SEGMENT_CELLS).to_string()));
+    }
+    if added_any && is_default("status-interval") {
+        changes.push(("status-interval", INTERVAL_SECONDS.to_owned()));
+    }
+    if current.switch("@tmuster-borders") == Some(true) && is_default("pane-border-status") {
+        changes.push(("pane-border-status", "top".to_owned()));
+    }
+    changes
+}
+
+pub fn inspect(settings: &Settings) -> Vec<Part> {
+    let borders = (settings.option("pane-border-status") != "off").then_some(BORDER);
+    let slots = [SEGMENT, WINDOW, CURRENT_WINDOW].into_iter().chain(borders);
+    let mut parts: Vec<Part> = slots
+        .map(|slot| match slot.is_placed(settings) {
+            true => Part { summary: format!("{} shows {}", slot.format, slot.shows), advice: None },
+            false => Part {
+                summary: format!("{} is your own, and has no badges", slot.format),
+                advice: Some(format!("after your theme, add: set -ag {} '{}'", slot.format, slot.snippet())),
+            },
+        })
+        .collect();
+    let number = |name: &str| settings.option(name).parse::<u32>().unwrap_or_default();
+    if !(1..=5).contains(&number("status-interval")) {
+        parts.push(Part {
+            summary: format!("status-interval is {}, so badges lag", number("status-interval")),
+            advice: Some(format!("add: set -g status-interval {INTERVAL_SECONDS}")),
+        });
+    }
+    if settings.option(SEGMENT.format).contains(SEGMENT.shows) && number("status-right-length") < SEGMENT_CELLS {
+        parts.push(Part {
+            summary: format!("status-right-length is {}, which can cut the segment", number("status-right-length")),
+            advice: Some("add: set -g status-right-length 150".to_owned()),
+        });
+    }
+    parts
+}

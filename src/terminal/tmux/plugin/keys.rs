@@ -1,0 +1,110 @@
+//! Binds the three keys, unless the user has.
+
+use anyhow::Result;
+use tmux_interface::{BindKey, ListKeys, TmuxCommand, UnbindKey};
+
+use super::Part;
+use super::settings::{Settings, binding};
+use crate::terminal::tmux::Tmux;
+
+/// A key table of our own, in which tmux tells us its spelling of a key.
+const SCRATCH_TABLE: &str = "tmuster-scratch";
+
+struct Action {
+    option: &'static str,
+    default_key: &'static str,
+    note: &'static str,
+    /// Given to `run-shell`, which is what expands the client's name.
+    run: [&'static str; 2],
+}
+
+const ACTIONS: [Action; 3] = [
+    Action {
+        option: "@tmuster-key-pick",
+        default_key: "A",
+        note: "Pick an agent",
+        run: ["-C", "display-popup -E -w 90% -h 85% #{q:@tmuster-bin} pick --client #{q:client_name}"],
+    },
+    Action {
+        option: "@tmuster-key-next",
+        default_key: "N",
+        note: "Go to the next agent that needs you",
+        run: ["-b", "#{q:@tmuster-bin} focus --next --client #{q:client_name} >/dev/null 2>&1 || true"],
+    },
+    Action {
+        option: "@tmuster-key-back",
+        default_key: "B",
+        note: "Go back from an agent",
+        run: ["-b", "#{q:@tmuster-bin} focus --back --client #{q:client_name} >/dev/null 2>&1 || true"],
+    },
+];
+
+impl Action {
+    fn wanted_key<'a>(&self, settings: &'a Settings) -> Option<&'a str> {
+        match settings.option(self.option).trim() {
+            "" => Some(self.default_key),
+            key if key.eq_ignore_ascii_case("off") => None,
+            key => Some(key),
+        }
+    }
+
+    /// The keys that run exactly what the plugin binds.
+    fn bound_keys<'a>(&self, settings: &'a Settings) -> impl Iterator<Item = &'a str> {
+        let ours = settings.bindings.iter().filter(|(_, command)| command.contains(self.run[1]));
+        ours.map(|(key, _)| key.as_str())
+    }
+
+    fn bind(&self, tmux: Tmux<'_>, current: &Settings, defaults: &Settings) -> Result<()> {
+        let wanted = self.wanted_key(current).map(|key| spelling(tmux, key)).transpose()?;
+        let stale = self.bound_keys(current).filter(|key| Some(*key) != wanted.as_deref());
+        let mut commands: Vec<TmuxCommand<'_>> = stale.map(|key| UnbindKey::new().key(key).build()).collect();
+        if let Some(key) = &wanted {
+            let taken = current.bindings.get(key);
+            // A binding of tmux's own gives way only to a key that the user chose.
+            let chosen = !current.option(self.option).is_empty();
+            let ours = taken.is_some_and(|command| ACTIONS.iter().any(|action| command.contains(action.run[1])));
+            if taken.is_none() || ours || (chosen && taken == defaults.bindings.get(key)) {
+                let mut bind = BindKey::new().note(self.note).key(key).command("run-shell").build();
+                bind.push_param(self.run[0]).push_param(self.run[1]);
+                commands.push(bind);
+            }
+        }
+        tmux.run(&commands).map(drop)
+    }
+}
+
+/// `^a` and `C-a` are one key, and only tmux knows every such pair.
+fn spelling(tmux: Tmux<'_>, key: &str) -> Result<String> {
+    let listed = tmux.run(&[
+        BindKey::new().key_table(SCRATCH_TABLE).key(key).command("clock-mode").build(),
+        ListKeys::new().key_table(SCRATCH_TABLE).build(),
+        UnbindKey::new().all().key_table(SCRATCH_TABLE).build(),
+    ])?;
+    Ok(binding(&listed.replace(SCRATCH_TABLE, "prefix")).map_or_else(|| key.to_owned(), |(key, _)| key))
+}
+
+/// Returns a complaint for each key that could not be bound.
+pub fn bind(tmux: Tmux<'_>, current: &Settings, defaults: &Settings) -> Vec<String> {
+    let mut complaints = Vec::new();
+    for action in &ACTIONS {
+        // An earlier action may have taken a key from this one.
+        let bound = Settings::read(tmux).and_then(|now| action.bind(tmux, &now, defaults));
+        let value = current.option(action.option);
+        complaints
+            .extend(bound.err().map(|error| format!("{} is {value:?} ({error}); name a key, or off", action.option)));
+    }
+    complaints
+}
+
+pub fn inspect(settings: &Settings) -> impl Iterator<Item = Part> {
+    ACTIONS.iter().filter_map(|action| {
+        let wanted = action.wanted_key(settings)?;
+        Some(match action.bound_keys(settings).next() {
+            Some(key) => Part { summary: format!("prefix {key}: {}", action.note.to_lowercase()), advice: None },
+            None => Part {
+                summary: format!("prefix {wanted} is not free, so nothing is bound to: {}", action.note.to_lowercase()),
+                advice: Some(format!("before the plugin's line, add: set -g {} KEY", action.option)),
+            },
+        })
+    })
+}

@@ -1,0 +1,54 @@
+//! Loads the plugin into a server, changing only what is still tmux's default.
+
+mod formats;
+mod keys;
+mod settings;
+
+use std::io::{Seek, Write};
+
+use anyhow::{Context, Result};
+use tmux_interface::{SourceFile, TmuxCommand};
+
+use super::options::set_global;
+use super::{PATIENCE, Tmux, finish};
+use crate::system::command::Running;
+use crate::system::paths;
+use settings::Settings;
+
+const WIRING: &str = include_str!("../../../../tmux/plugin.conf");
+
+/// One part of the plugin, as `doctor` reports it.
+pub struct Part {
+    pub summary: String,
+    /// What the user can do, if the part is not in place.
+    pub advice: Option<String>,
+}
+
+/// Returns the settings that it could not follow; the rest is loaded regardless.
+pub fn load(tmux: Tmux<'_>) -> Result<Vec<String>> {
+    let (current, defaults) = (Settings::read(tmux)?, Settings::defaults()?);
+    let binary = paths::own_binary()?;
+    tmux.run(&[set_global("@tmuster-bin", &binary.to_string_lossy())])?;
+    source(tmux, WIRING)?;
+
+    let mut complaints = current.misspelt_switches();
+    let options = formats::changes(&current, &defaults);
+    tmux.run(&options.iter().map(|(name, value)| set_global(name, value)).collect::<Vec<TmuxCommand<'_>>>())?;
+    complaints.extend(keys::bind(tmux, &current, &defaults));
+    Ok(complaints)
+}
+
+/// `None` if the plugin is not loaded.
+pub fn inspect(tmux: Tmux<'_>) -> Result<Option<Vec<Part>>> {
+    let current = Settings::read(tmux)?;
+    let loaded = !current.option("@tmuster-bin").is_empty();
+    Ok(loaded.then(|| formats::inspect(&current).into_iter().chain(keys::inspect(&current)).collect()))
+}
+
+fn source(tmux: Tmux<'_>, script: &str) -> Result<()> {
+    let mut input = tempfile::tempfile_in(paths::runtime()?).context("cannot create a temporary file")?;
+    input.write_all(script.as_bytes())?;
+    input.rewind()?;
+    let mut command = tmux.command(&[], &[SourceFile::new().path("-").build()]);
+    finish(Running::start(&mut command, input.into(), PATIENCE)?).context("tmuster needs tmux 3.3 or newer").map(drop)
+}

@@ -1,0 +1,77 @@
+//! All about one agent, for `show`.
+
+use jiff::Timestamp;
+
+use super::badge::{self, BOLD, DIM, paint};
+use super::time;
+use crate::model::agent::{Agent, Message, Speaker};
+use crate::model::evidence::Claim;
+use crate::model::text;
+
+const LABEL_CELLS: usize = 11;
+
+/// Name, badge, reason and age.
+pub fn headline(agent: &Agent, now: Timestamp) -> String {
+    let reason = agent.reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
+    let status = format!("{} {}{reason} for {}", badge::icon(agent.status), agent.status, time::age(agent.since, now));
+    format!("{}  {}", paint(BOLD, &agent.name), paint(badge::style(agent.status), &status))
+}
+
+/// In words, for someone who has to get there by hand.
+pub fn whereabouts(agent: &Agent) -> String {
+    let location = &agent.location;
+    text::line(&match (&location.identifier, &agent.pane, &location.server, &location.tty) {
+        (Some(address), Some(pane), Some(socket), _) => format!("tmux pane {address} ({pane}) on {socket}"),
+        (.., Some(tty)) => format!("terminal {tty}, outside tmux"),
+        _ => "no terminal".to_owned(),
+    })
+}
+
+pub fn fields(agent: &Agent, now: Timestamp) -> String {
+    let fields = [
+        ("activity", agent.activity.clone()),
+        ("prompt", agent.summary.clone()),
+        ("reply", agent.reply.clone()),
+        ("title", agent.title.clone()),
+        ("kind", Some(agent.product.clone())),
+        ("project", agent.project_path.as_deref().map(text::line)),
+        ("branch", agent.branch.clone()),
+        ("model", agent.model.clone()),
+        ("context", agent.context_tokens.map(|tokens| format!("{tokens} tokens"))),
+        ("subagents", (agent.subagents > 0).then(|| agent.subagents.to_string())),
+        ("active", agent.last_active.map(|at| time::ago(at, now))),
+        ("snoozed", agent.snoozed_until.map(|until| format!("for {} more", time::age(now, until)))),
+        ("where", Some(whereabouts(agent))),
+        ("session", agent.session_id.clone()),
+        ("pid", Some(agent.pid.to_string())),
+    ];
+    let known = fields.into_iter().filter_map(|(label, value)| Some(labelled(label, &value?)));
+    std::iter::once(headline(agent, now)).chain(known).collect::<Vec<String>>().join("\n")
+}
+
+pub fn why(claims: &[Claim], rule: &str, now: Timestamp) -> String {
+    let evidence = claims.iter().map(|claim| {
+        let age = claim.at.map(|at| format!(", {}", time::ago(at, now))).unwrap_or_default();
+        labelled(&claim.source.to_string(), &format!("{}{age}: {}", claim.phase, text::line(&claim.detail)))
+    });
+    let lines = std::iter::once(paint(BOLD, "Evidence")).chain(evidence).chain([labelled("rule", rule)]);
+    lines.collect::<Vec<String>>().join("\n")
+}
+
+pub fn conversation(messages: &[Message]) -> String {
+    let lines = messages.iter().map(|message| {
+        let speaker = match message.role {
+            Speaker::User => "you",
+            Speaker::Assistant => "agent",
+            Speaker::Tool => "tool",
+        };
+        labelled(speaker, &message.text)
+    });
+    let lines = lines.chain(messages.is_empty().then(|| labelled("", "no messages yet")));
+    std::iter::once(paint(BOLD, "Conversation")).chain(lines).collect::<Vec<String>>().join("\n")
+}
+
+fn labelled(label: &str, value: &str) -> String {
+    let value = value.replace('\n', &format!("\n  {:LABEL_CELLS$}", ""));
+    format!("  {}{value}", paint(DIM, &format!("{label:LABEL_CELLS$}")))
+}

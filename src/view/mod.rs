@@ -1,0 +1,11 @@
+//! Renders agents for each surface.
+
+pub mod badge;
+pub mod detail;
+pub mod options;
+pub mod picker;
+mod preview;
+pub mod segment;
+pub mod table;
+pub mod time;
+mod width;

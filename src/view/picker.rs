@@ -1,0 +1,124 @@
+//! The fuzzy picker.
+
+use std::borrow::Cow;
+
+use ansi_to_tui::IntoText;
+use anyhow::{Result, anyhow};
+use jiff::Timestamp;
+use ratatui::text::Line;
+use skim::item::MatchedItem;
+use skim::matcher::Matcher;
+use skim::prelude::{SkimOptions, SkimOptionsBuilder};
+use skim::{CaseMatching, DisplayContext, ItemPreview, PreviewContext, RankCriteria, Skim, SkimItem};
+
+use super::{badge, preview, table, time, width};
+use crate::model::agent::Agent;
+use crate::model::refusal::Refusal;
+use crate::terminal::tmux::{Tmux, screen};
+
+const NAME_CELLS: usize = 32;
+const BRANCH_CELLS: usize = 20;
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Frame {
+    /// All of a popup.
+    Whole,
+    /// Below the shell's prompt.
+    Inline,
+}
+
+#[derive(Clone)]
+struct Row {
+    index: usize,
+    agent: Agent,
+    /// Shown but not searched, so that `wait` in a query does not match every badge.
+    prefix: String,
+    text: String,
+}
+
+impl SkimItem for Row {
+    fn text(&self) -> Cow<'_, str> {
+        Cow::Borrowed(&self.text)
+    }
+
+    fn display(&self, context: DisplayContext) -> Line<'_> {
+        let mut line = self.prefix.into_text().ok().and_then(|text| text.lines.into_iter().next()).unwrap_or_default();
+        line.extend(context.to_line(self.text()));
+        line
+    }
+
+    fn preview(&self, context: PreviewContext<'_>) -> ItemPreview {
+        let place = self.agent.location.server.as_deref().zip(self.agent.pane.as_deref());
+        let screen = place.and_then(|(socket, pane)| screen::capture_in_colour(Tmux(socket), pane).ok());
+        let preview = preview::render(&self.agent, screen.as_deref(), context.width, context.height, Timestamp::now());
+        ItemPreview::AnsiText(styled(preview))
+    }
+}
+
+fn styled(text: String) -> String {
+    if anstyle_query::no_color() { anstream::adapter::strip_str(&text).to_string() } else { text }
+}
+
+/// The index of the agent that the user chose.
+pub fn pick(agents: &[&Agent], frame: Frame, now: Timestamp) -> Result<usize> {
+    let rows = rows(agents, now);
+    let output = Skim::run_items(options(frame, rows.len())?, rows.clone())
+        .map_err(|error| anyhow!("the picker failed: {error}"))?;
+    let chosen =
+        (!output.is_abort).then(|| settle(&rows, &output.query, output.selected_items.first(), frame)).transpose()?;
+    Ok(chosen.flatten().ok_or(Refusal::Cancelled)?)
+}
+
+fn rows(agents: &[&Agent], now: Timestamp) -> Vec<Row> {
+    let widest = |cell: fn(&Agent) -> &str, most: usize| {
+        agents.iter().map(|agent| width::cells(cell(agent))).max().unwrap_or_default().min(most)
+    };
+    let name_cells = widest(|agent| &agent.name, NAME_CELLS);
+    let branch_cells = widest(|agent| agent.branch.as_deref().unwrap_or_default(), BRANCH_CELLS);
+    let badge_cells = agents.iter().map(|agent| width::cells(&badge::badge(agent.status))).max().unwrap_or_default();
+    // Padded and never cut, so that all of a long name or branch can be searched.
+    let pad = |text: &str, cells: usize| width::fit(text, cells.max(width::cells(text)));
+    let row = |(index, agent): (usize, &&Agent)| {
+        let badge = badge::paint(badge::style(agent.status), &width::fit(&badge::badge(agent.status), badge_cells));
+        let age = badge::paint(badge::DIM, &format!("{:>3}", time::age(agent.since, now)));
+        let work = table::working_on(agent);
+        let prompt =
+            agent.summary.as_ref().filter(|prompt| !work.contains(*prompt)).map(|prompt| format!(" · {prompt}"));
+        let (name, branch) =
+            (pad(&agent.name, name_cells), pad(agent.branch.as_deref().unwrap_or_default(), branch_cells));
+        let text = format!("{name}  {branch}  {}{}", width::truncate(&work, 500), prompt.unwrap_or_default());
+        Row { index, agent: (*agent).clone(), prefix: styled(format!("{badge} {age}  ")), text }
+    };
+    agents.iter().enumerate().map(row).collect()
+}
+
+fn options(frame: Frame, rows: usize) -> Result<SkimOptions> {
+    let preview_share = if rows <= 6 { "down:70%" } else { "down:55%" };
+    let mut options = SkimOptionsBuilder::default();
+    options
+        .height(if frame == Frame::Whole { "100%" } else { "75%" })
+        .reverse(true)
+        .cycle(true)
+        .no_hscroll(true)
+        .inline_info(true)
+        .case(CaseMatching::Ignore)
+        .tiebreak(vec![RankCriteria::Score, RankCriteria::Begin, RankCriteria::Index])
+        .prompt("agent> ")
+        .preview("")
+        .preview_window(preview_share);
+    Ok(options.build()?)
+}
+
+/// An Enter right behind the last key accepts a match of the query before. Then the best match of the whole query counts.
+fn settle(rows: &[Row], query: &str, accepted: Option<&MatchedItem>, frame: Frame) -> Result<Option<usize>> {
+    let options = options(frame, rows.len())?;
+    let engine = Matcher::create_engine_factory(&options).create_engine_with_case(query, options.case);
+    let current = accepted.filter(|accepted| {
+        engine.match_item(&*accepted.item).is_some_and(|result| Some(result.matched_range) == accepted.matched_range)
+    });
+    let best = || {
+        let matches = rows.iter().filter_map(|row| Some((engine.match_item(row)?.rank, row.index)));
+        matches.min_by_key(|(rank, index)| (std::cmp::Reverse(rank.score), rank.begin, *index)).map(|(_, index)| index)
+    };
+    Ok(current.and_then(|accepted| accepted.downcast_item::<Row>()).map(|row| row.index).or_else(best))
+}

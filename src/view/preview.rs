@@ -1,0 +1,62 @@
+//! The picker's preview: what the agent asks, above the bottom of its screen.
+
+use jiff::Timestamp;
+
+use super::badge::{self, DIM, paint};
+use super::{detail, table, width};
+use crate::model::agent::Agent;
+use crate::model::text;
+
+pub fn render(agent: &Agent, screen: Option<&str>, columns: usize, rows: usize, now: Timestamp) -> String {
+    let facts = [Some(&agent.product), agent.branch.as_ref(), agent.model.as_ref(), agent.location.identifier.as_ref()];
+    let facts = facts.into_iter().flatten().map(String::as_str).collect::<Vec<&str>>().join(" · ");
+    let mut lines = vec![format!("{}  {}", detail::headline(agent, now), paint(DIM, &facts))];
+
+    let request = width::wrap(&agent.activity.clone().unwrap_or_else(|| table::working_on(agent)), columns);
+    let shown = request.len().min(rows / 2 + 1);
+    lines.extend(request[..shown].iter().map(|row| paint(badge::style(agent.status).bold(), row)));
+    lines.extend((shown < request.len()).then(|| paint(DIM, &format!("… {} more rows", request.len() - shown))));
+    lines.push(paint(DIM, &"─".repeat(columns)));
+
+    match screen {
+        Some(screen) => {
+            // Agents pad their screens with blank rows, and the preview is shorter than the pane.
+            let drawn: Vec<&str> = screen.lines().filter(|row| !text::line(row).is_empty()).collect();
+            let room = rows.saturating_sub(lines.len());
+            lines.extend(drawn[drawn.len().saturating_sub(room)..].iter().map(|row| colours_only(row)));
+        }
+        None => {
+            lines.push(paint(DIM, &detail::whereabouts(agent)));
+            lines.extend(width::wrap(agent.reply.as_deref().unwrap_or_default(), columns));
+        }
+    }
+    lines.join("\n")
+}
+
+/// Keeps colours and attributes, and drops every other sequence, such as a hyperlink.
+fn colours_only(row: &str) -> String {
+    let mut kept = String::new();
+    let mut rest = row;
+    let plain = |words: &str| anstream::adapter::strip_str(words).to_string().replace('\t', " ");
+    while let Some((before, sequence)) = rest.split_once("\x1b[") {
+        kept += &plain(before);
+        let end =
+            sequence.find(|character: char| character.is_ascii_alphabetic()).map_or(sequence.len(), |end| end + 1);
+        if sequence[..end].ends_with('m') {
+            kept += &format!("\x1b[{}", &sequence[..end]);
+        }
+        rest = &sequence[end..];
+    }
+    kept + &plain(rest)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_screen_keeps_its_colours_and_nothing_else() {
+        let row = " \x1b[1;31mred \x1b]8;;file:///x\x1b\\link\x1b]8;;\x1b\\ \x1b[2J\x1b[0m\x0eend";
+        assert_eq!(colours_only(row), " \x1b[1;31mred link \x1b[0mend");
+    }
+}

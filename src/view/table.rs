@@ -1,0 +1,142 @@
+//! The table of `list`, whose rows the picker shares.
+
+use anstyle::Style;
+use jiff::Timestamp;
+
+use super::badge::{self, BOLD, DIM, paint};
+use super::{segment, time, width};
+use crate::model::agent::Agent;
+use crate::model::status::{Reason, Status};
+use crate::model::text;
+
+const GAP: &str = "  ";
+const HEADINGS: [&str; 5] = ["AGENT", "KIND", "STATUS", "WORKING ON", "ACTIVE"];
+const AGENT: usize = 0;
+const KIND: usize = 1;
+const WORK: usize = 3;
+const ACTIVE: usize = 4;
+/// What gives way on a narrow terminal, in order, and down to how many cells.
+const SQUEEZES: [(usize, usize); 7] =
+    [(WORK, 24), (AGENT, 20), (KIND, 0), (WORK, 10), (AGENT, 10), (ACTIVE, 0), (WORK, 0)];
+/// With no terminal to fit, one long prompt must still not stretch every row.
+const WIDEST_CELL: usize = 120;
+
+/// The line that best says what the agent is at.
+pub fn working_on(agent: &Agent) -> String {
+    let topic = || agent.summary.clone().or_else(|| agent.title.clone());
+    let line = match (agent.status, agent.reason) {
+        (_, Some(Reason::Dialog)) => Some("a start-up dialog".to_owned()),
+        (Status::Waiting, Some(reason)) => agent.activity.clone().or_else(|| Some(labelled(reason, topic()))),
+        (Status::Error, Some(reason)) => agent.reply.clone().or_else(|| Some(labelled(reason, topic()))),
+        (_, Some(reason)) => Some(labelled(reason, topic())),
+        (_, None) => agent.activity.clone().or_else(topic),
+    };
+    let line = line.map_or_else(|| "-".to_owned(), |line| text::line(&line.replace('\n', " ⏎ ")));
+    if agent.snoozed_until.is_some() { labelled("snoozed", Some(line)) } else { line }
+}
+
+fn labelled(label: impl std::fmt::Display, topic: Option<String>) -> String {
+    format!("({label}) {}", topic.unwrap_or_default())
+}
+
+/// With styles, which the output stream drops where they are not wanted. `room` is the terminal's width.
+pub fn render(agents: &[&Agent], room: Option<usize>, now: Timestamp) -> String {
+    let mut rows = vec![HEADINGS.map(|heading| (heading.to_owned(), DIM))];
+    rows.extend(agents.iter().map(|agent| cells(agent, now)));
+    let widths = column_widths(&rows, room.unwrap_or(usize::MAX));
+    let mut lines: Vec<String> = rows.iter().map(|row| line(row, widths)).collect();
+    if let Some(waiter) = segment::longest_waiter(agents) {
+        let footer = match agents.iter().filter(|agent| agent.status == Status::Waiting).count() {
+            1 => format!("{} has waited {}", waiter.name, time::age(waiter.since, now)),
+            count => format!("{count} agents wait, {} longest ({})", waiter.name, time::age(waiter.since, now)),
+        };
+        let footer = width::truncate(&format!("{footer}. Go there: tmuster focus --next"), room.unwrap_or(usize::MAX));
+        lines.extend([String::new(), paint(badge::style(Status::Waiting), &footer)]);
+    }
+    lines.join("\n")
+}
+
+type Row = [(String, Style); 5];
+
+fn cells(agent: &Agent, now: Timestamp) -> Row {
+    [
+        (agent.name.clone(), if agent.wants_attention() { BOLD } else { Style::new() }),
+        (agent.kind.clone(), DIM),
+        (badge::badge(agent.status), badge::style(agent.status)),
+        (working_on(agent), Style::new()),
+        (time::ago(agent.last_active.unwrap_or(agent.since), now), DIM),
+    ]
+}
+
+/// A width of zero leaves the column out.
+fn column_widths(rows: &[Row], room: usize) -> [usize; 5] {
+    let widest = |column: usize| rows.iter().map(|row| width::cells(&row[column].0)).max().unwrap_or_default();
+    let mut widths: [usize; 5] = std::array::from_fn(|column| widest(column).min(WIDEST_CELL));
+    for (column, least) in SQUEEZES {
+        let total: usize = widths.iter().filter(|width| **width > 0).map(|width| width + GAP.len()).sum();
+        let excess = (total - GAP.len()).saturating_sub(room);
+        if excess > 0 {
+            widths[column] =
+                if least == 0 { 0 } else { widths[column].saturating_sub(excess).max(least.min(widths[column])) };
+        }
+    }
+    widths
+}
+
+fn line(row: &Row, widths: [usize; 5]) -> String {
+    let mut shown = row.iter().zip(widths).filter(|(_, room)| *room > 0).peekable();
+    let mut cells = Vec::new();
+    while let Some(((text, style), room)) = shown.next() {
+        cells.push(paint(
+            *style,
+            &if shown.peek().is_some() { width::fit(text, room) } else { width::truncate(text, room) },
+        ));
+    }
+    cells.join(GAP)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn table(room: Option<usize>) -> String {
+        let shop = Agent {
+            name: "shop".into(),
+            kind: "claude".into(),
+            status: Status::Waiting,
+            reason: Some(Reason::Permission),
+            activity: Some("Bash: cd web\nnpm test -- --coverage --watch".into()),
+            ..Agent::default()
+        };
+        let wide = Agent {
+            name: "日本語のプロジェクト (merry)".into(),
+            status: Status::Idle,
+            reason: Some(Reason::Interrupted),
+            activity: None,
+            summary: Some("直して".into()),
+            ..shop.clone()
+        };
+        anstream::adapter::strip_str(&render(&[&shop, &wide], room, Timestamp::from_second(125).unwrap())).to_string()
+    }
+
+    #[test]
+    fn columns_align_by_display_width() {
+        let expected = "\
+AGENT                         KIND    STATUS   WORKING ON                 ACTIVE
+shop                          claude  🟡 wait  Bash: cd web ⏎ npm test …  2m ago
+日本語のプロジェクト (merry)  claude  ⚪ idle  (interrupted) 直して       2m ago
+
+shop has waited 2m. Go there: tmuster focus --next";
+        assert_eq!(table(Some(80)), expected);
+        assert!(table(None).contains("--coverage --watch"));
+    }
+
+    #[test]
+    fn no_line_is_wider_than_the_terminal() {
+        for room in 20..120 {
+            let table = table(Some(room));
+            assert!(table.lines().all(|line| width::cells(line) <= room), "{room}:\n{table}");
+            assert!(table.contains("🟡 wait"));
+        }
+    }
+}

@@ -1,0 +1,59 @@
+//! Measures and cuts text by the cells that it takes on a terminal.
+
+use unicode_segmentation::UnicodeSegmentation;
+use unicode_width::UnicodeWidthStr;
+
+pub fn cells(text: &str) -> usize {
+    text.width()
+}
+
+/// At most `room` cells, ending in an ellipsis if anything was cut.
+pub fn truncate(text: &str, room: usize) -> String {
+    if cells(text) <= room {
+        return text.to_owned();
+    }
+    let mut used = 1;
+    let kept = text.graphemes(true).take_while(|grapheme| {
+        used += cells(grapheme);
+        used <= room
+    });
+    kept.chain((room > 0).then_some("…")).collect()
+}
+
+/// Exactly `room` cells.
+pub fn fit(text: &str, room: usize) -> String {
+    let text = truncate(text, room);
+    format!("{text}{}", " ".repeat(room.saturating_sub(cells(&text))))
+}
+
+/// Rows of at most `room` cells, with nothing dropped.
+pub fn wrap(text: &str, room: usize) -> Vec<String> {
+    let mut rows = Vec::new();
+    for line in text.lines() {
+        let (mut row, mut used) = (String::new(), 0);
+        for grapheme in line.graphemes(true) {
+            if used > 0 && used + cells(grapheme) > room {
+                rows.push(std::mem::take(&mut row));
+                used = 0;
+            }
+            row.push_str(grapheme);
+            used += cells(grapheme);
+        }
+        rows.push(row);
+    }
+    rows
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wide_and_combined_characters_are_never_split() {
+        assert_eq!(fit("日本語です", 6), "日本… ");
+        assert_eq!(fit("e\u{301}e\u{301}e\u{301}", 2), "e\u{301}…");
+        assert_eq!(fit("ab", 4), "ab  ");
+        assert_eq!(fit("ab", 0), "");
+        assert_eq!(wrap("日本語\nab", 5), ["日本", "語", "ab"]);
+    }
+}

@@ -1,0 +1,24 @@
+//! The real agent CLIs against mock models, with the status checked after each step. Run it with `tests/run --live`.
+
+#[allow(dead_code, reason = "the other suite uses the rest")]
+#[path = "../support/mod.rs"]
+mod support;
+
+mod claude;
+mod profile;
+mod report;
+mod sandbox;
+mod situations;
+mod stage;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    let wanted: Vec<String> = std::env::args().skip(1).collect();
+    assert!(!wanted.is_empty(), "name the agents to run, or use tests/run --live");
+    sandbox::enter();
+    let _models = sandbox::start_models();
+    let results: Vec<_> =
+        wanted.iter().map(|name| profile::named(name)).map(|profile| (profile, situations::run(profile))).collect();
+    report::print(&results)
+}

@@ -1,0 +1,36 @@
+//! The table of results, as docs/agents.md holds it.
+
+use std::process::ExitCode;
+use std::time::Duration;
+
+use crate::profile::Profile;
+use crate::stage::Outcome;
+
+type Column = (&'static Profile, Vec<(&'static str, Outcome<Duration>)>);
+
+pub fn print(columns: &[Column]) -> ExitCode {
+    let results = || columns.iter().flat_map(|(_, results)| results);
+    let mut situations: Vec<&str> = Vec::new();
+    for (situation, _) in results() {
+        situations.extend((!situations.contains(situation)).then_some(situation));
+    }
+    let row = |first: &str, cell: &dyn Fn(&Column) -> String| {
+        println!("| {first} | {} |", columns.iter().map(cell).collect::<Vec<_>>().join(" | "));
+    };
+    row("Situation", &|(profile, _)| {
+        let release =
+            std::fs::read_to_string(format!("{}/{}/release", crate::sandbox::agents(), profile.name)).unwrap();
+        format!("{} {}", profile.kind, release.trim())
+    });
+    row("---", &|_| "---".to_owned());
+    for situation in situations {
+        row(situation, &|(_, results)| match results.iter().find(|(name, _)| *name == situation) {
+            Some((_, Ok(lag))) => format!("{:.1} s", lag.as_secs_f32()),
+            Some((_, Err(_))) => "WRONG".to_owned(),
+            None => "-".to_owned(),
+        });
+    }
+    let failed = results().filter(|(_, outcome)| outcome.is_err()).count();
+    println!("\n{} passed, {failed} failed", results().count() - failed);
+    if failed == 0 { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

@@ -1,0 +1,48 @@
+//! A user's terminal. It is a pane of a second server, so that a test can see all of it, bar and popups too.
+
+use super::{World, until};
+
+pub struct Terminal<'a> {
+    world: &'a World,
+    pane: String,
+    /// Also the name of a tmux client that runs in it.
+    pub tty: String,
+}
+
+impl World {
+    /// Runs a command outside tmux, as far as it can tell.
+    pub fn terminal(&self, columns: u32, command: &[&str]) -> Terminal<'_> {
+        let columns = columns.to_string();
+        let start = ["-L", "outer", "-f", "/dev/null", "new-session", "-d", "-P", "-F", "#{pane_id} #{pane_tty}"];
+        let size = ["-x", &columns, "-y", "40", "env", "-u", "TMUX", "-u", "TMUX_PANE", "TERM=xterm-256color"];
+        let started = self.tmux(&[&start[..], &size, command].concat());
+        let (pane, tty) = started.split_once(' ').unwrap();
+        Terminal { world: self, pane: pane.to_owned(), tty: tty.to_owned() }
+    }
+
+    pub fn attach(&self, session: &str) -> Terminal<'_> {
+        let terminal = self.terminal(200, &["tmux", "attach-session", "-t", session]);
+        until(|| terminal.place(), |place| !place.is_empty());
+        terminal
+    }
+}
+
+impl Terminal<'_> {
+    pub fn screen(&self) -> String {
+        self.world.tmux(&["-L", "outer", "capture-pane", "-p", "-t", &self.pane])
+    }
+
+    pub fn bar(&self) -> String {
+        self.screen().lines().last().unwrap_or_default().to_owned()
+    }
+
+    pub fn press(&self, keys: &[&str]) {
+        self.world.tmux(&[&["-L", "outer", "send-keys", "-t", &self.pane], keys].concat());
+    }
+
+    /// The session and pane that its client shows, such as `main %1`.
+    pub fn place(&self) -> String {
+        let clients = self.world.tmux(&["list-clients", "-F", "#{client_name} #{session_name} #{pane_id}"]);
+        clients.lines().find_map(|line| line.strip_prefix(&format!("{} ", self.tty))).unwrap_or_default().to_owned()
+    }
+}

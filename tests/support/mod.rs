@@ -1,0 +1,155 @@
+//! A private world for each test: its own home, tmux socket and scope, and nothing from the caller's environment.
+
+pub mod client;
+
+use std::ffi::OsStr;
+use std::fmt::Debug;
+use std::fs;
+use std::os::unix::fs::symlink;
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output, Stdio};
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+
+pub const PATIENCE: Duration = Duration::from_secs(30);
+
+/// Polls until `read` gives what `accept` wants. The error is the last thing read.
+pub fn poll<T>(patience: Duration, mut read: impl FnMut() -> T, accept: impl Fn(&T) -> bool) -> Result<T, T> {
+    let deadline = Instant::now() + patience;
+    loop {
+        let value = read();
+        if accept(&value) {
+            return Ok(value);
+        }
+        if Instant::now() > deadline {
+            return Err(value);
+        }
+        std::thread::sleep(Duration::from_millis(40));
+    }
+}
+
+#[track_caller]
+pub fn until<T: Debug>(read: impl FnMut() -> T, accept: impl Fn(&T) -> bool) -> T {
+    match poll(PATIENCE, read, accept) {
+        Ok(value) => value,
+        Err(last) => panic!("gave up waiting; the last value was:\n{}", format!("{last:#?}").replace("\\n", "\n")),
+    }
+}
+
+#[track_caller]
+pub fn until_shown(read: impl FnMut() -> String, wanted: &str) -> String {
+    until(read, |text| text.contains(wanted))
+}
+
+pub fn stdout(output: &Output) -> String {
+    String::from_utf8_lossy(&output.stdout).trim_end_matches('\n').to_owned()
+}
+
+#[track_caller]
+pub fn succeed(command: &mut Command) -> String {
+    let output = command.output().unwrap();
+    assert!(output.status.success(), "{command:?} failed: {}", String::from_utf8_lossy(&output.stderr));
+    stdout(&output)
+}
+
+pub struct World {
+    pub home: PathBuf,
+    _folder: tempfile::TempDir,
+}
+
+impl World {
+    pub fn new() -> Self {
+        // Not TMPDIR, which can be too long for a socket's name.
+        let folder = tempfile::Builder::new().prefix("tmuster-test.").tempdir_in("/tmp").unwrap();
+        let world = Self { home: folder.path().canonicalize().unwrap(), _folder: folder };
+        let tmux = std::env::var_os("TMUSTER_TEST_TMUX").unwrap_or("tmux".into());
+        fs::create_dir(world.path("run")).unwrap();
+        fs::create_dir(world.path("bin")).unwrap();
+        symlink(which::which(tmux).expect("tmux is missing; tests/run installs it"), world.path("bin/tmux")).unwrap();
+        symlink(env!("CARGO_BIN_EXE_tmuster"), world.path("bin/tmuster")).unwrap();
+        world
+    }
+
+    pub fn path(&self, relative: impl AsRef<Path>) -> PathBuf {
+        self.home.join(relative)
+    }
+
+    pub fn write(&self, relative: impl AsRef<Path>, text: &str) -> PathBuf {
+        let path = self.path(relative);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        fs::write(&path, text).unwrap();
+        path
+    }
+
+    pub fn command(&self, program: impl AsRef<OsStr>) -> Command {
+        let mut command = Command::new(program);
+        let path = format!("{}:{}", self.path("bin").display(), std::env::var("PATH").unwrap());
+        command.env_clear().current_dir(&self.home).stdin(Stdio::null());
+        command.envs([("PATH", path.as_str()), ("LANG", "C.UTF-8"), ("TERM", "xterm-256color"), ("SHELL", "/bin/sh")]);
+        command.env("HOME", &self.home).env("TMUSTER_SCOPE", &self.home);
+        command
+            .env("XDG_RUNTIME_DIR", self.path("run"))
+            .env("TMUX_TMPDIR", self.path("run"))
+            .env("TMPDIR", self.path("run"));
+        command
+    }
+
+    /// Starts the server, with one window in a session `main`.
+    pub fn start_tmux(&self, config: &str) {
+        let config = self.write("tmux.conf", config);
+        self.tmux(&["-f", config.to_str().unwrap(), "new-session", "-d", "-s", "main", "-x", "160", "-y", "40", "sh"]);
+    }
+
+    #[track_caller]
+    pub fn tmux(&self, arguments: &[&str]) -> String {
+        succeed(self.command("tmux").arg("-u").args(arguments))
+    }
+
+    #[track_caller]
+    pub fn tmuster(&self, arguments: &[&str]) -> String {
+        succeed(self.command("tmuster").args(arguments))
+    }
+
+    pub fn list(&self) -> Vec<Value> {
+        serde_json::from_str(&self.tmuster(&["list", "--json"])).unwrap()
+    }
+
+    /// Opens a window in the background and returns its pane.
+    pub fn window(&self, session: &str, folder: &Path, command: &[&str]) -> String {
+        fs::create_dir_all(folder).unwrap();
+        // tmux would expand a folder given with `-c`.
+        let enter = ["sh", "-c", "cd \"$0\" && exec \"$@\"", folder.to_str().unwrap()];
+        self.tmux(
+            &[&["new-window", "-d", "-P", "-F", "#{pane_id}", "-t", &format!("{session}:")], &enter[..], command]
+                .concat(),
+        )
+    }
+
+    pub fn screen(&self, pane: &str) -> String {
+        self.tmux(&["capture-pane", "-p", "-t", pane])
+    }
+
+    pub fn format(&self, pane: &str, format: &str) -> String {
+        self.tmux(&["display-message", "-p", "-t", pane, format])
+    }
+
+    pub fn type_line(&self, pane: &str, line: &str) {
+        self.tmux(&["send-keys", "-t", pane, "-l", line, ";", "send-keys", "-t", pane, "Enter"]);
+    }
+}
+
+impl Drop for World {
+    fn drop(&mut self) {
+        let sockets =
+            fs::read_dir(self.path(format!("run/tmux-{}", nix::unistd::getuid()))).into_iter().flatten().flatten();
+        for socket in sockets {
+            let _already_gone = self.command("tmux").arg("-S").arg(socket.path()).arg("kill-server").output();
+        }
+    }
+}
+
+/// Status and reason, such as `waiting permission`.
+pub fn state(agent: &Value) -> String {
+    [&agent["status"], &agent["reason"]].iter().filter_map(|word| word.as_str()).collect::<Vec<_>>().join(" ")
+}

@@ -1,0 +1,163 @@
+//! Whatever is broken, the listing and the bar go on.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::process::Stdio;
+use std::time::{Duration, Instant};
+
+use nix::sys::signal::{Signal, kill};
+use nix::unistd::Pid;
+
+use crate::stand_in::PLUGIN;
+use crate::support::{World, stdout, succeed, until, until_shown};
+
+/// Keeps the test's own server stopped. tmux wakes itself from no other signal.
+struct Stopped(Pid);
+
+impl Stopped {
+    fn new(world: &World) -> Self {
+        let server = Pid::from_raw(world.format("%0", "#{pid}").parse().unwrap());
+        kill(server, Signal::SIGSTOP).unwrap();
+        Self(server)
+    }
+}
+
+impl Drop for Stopped {
+    fn drop(&mut self) {
+        kill(self.0, Signal::SIGCONT).unwrap();
+    }
+}
+
+fn tmux_clients(world: &World) -> usize {
+    let commands = fs::read_dir("/proc")
+        .unwrap()
+        .flatten()
+        .filter_map(|entry| fs::read_to_string(entry.path().join("cmdline")).ok());
+    commands.filter(|command| command.contains("list-panes") && command.contains(world.home.to_str().unwrap())).count()
+}
+
+#[test]
+fn a_hung_server_costs_a_deadline_and_calls_do_not_pile_up() {
+    let world = World::with_tmux(PLUGIN);
+    (0..59).for_each(|_| drop(world.window("main", &world.home, &["cat"])));
+    let shop = world.claude("shop");
+    world.list();
+    let stopped = Stopped::new(&world);
+    let shop = shop.ask("ls", 1);
+
+    let began = Instant::now();
+    let agent = world.list().remove(0);
+    assert!(began.elapsed() < Duration::from_secs(5));
+    assert_eq!((&agent["status"], &agent["pane"]), (&"waiting".into(), &shop.pane.as_str().into()));
+
+    let bar = || {
+        world
+            .command("tmuster")
+            .args(["status", "--format", "tmux"])
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped())
+            .spawn()
+    };
+    let callers: Vec<_> = (0..12).map(|_| bar().unwrap()).collect();
+    assert!(tmux_clients(&world) <= 1);
+    for output in callers.into_iter().map(|caller| caller.wait_with_output().unwrap()) {
+        assert!(
+            output.status.success() && output.stderr.is_empty() && stdout(&output).starts_with("🟡 1 wait"),
+            "{output:?}"
+        );
+    }
+    assert_eq!(tmux_clients(&world), 0);
+    drop(stopped);
+    assert!(world.tmuster(&["doctor"]).contains("hangs"));
+}
+
+#[test]
+fn a_damaged_or_foreign_cache_is_rebuilt() {
+    let world = World::with_tmux("");
+    world.claude("shop").finish("a", "b");
+    let foreign = r#"{"version":"9.9.9/1","content":{"taken":"2999-01-01T00:00:00Z","agents":[],"subscribers":[]}}"#;
+    for damage in ["", "{\"version\":", foreign] {
+        world.write("run/tmuster/snapshot.json", damage);
+        world.write("run/tmuster/memory.json", damage);
+        assert_eq!(world.tmuster(&["status"]), "🔵 1 done");
+    }
+}
+
+#[test]
+fn unusable_folders_cost_the_bar_nothing_and_doctor_names_them() {
+    let world = World::with_tmux("");
+    world.claude("shop").finish("a", "b");
+    world.write("run/tmuster", "a file in the folder's place");
+    world.write(".local/state", "and another");
+    let output = world.command("tmuster").args(["status", "--format", "tmux"]).output().unwrap();
+    assert_eq!((stdout(&output).as_str(), output.stderr.len(), output.status.code()), ("🔵 1 done", 0, Some(0)));
+    let report = world.tmuster(&["doctor"]);
+    assert!(report.contains("is not a private folder of yours") && report.contains("marks.json"), "{report}");
+    assert_eq!(world.command("tmuster").args(["mark", "shop", "seen"]).output().unwrap().status.code(), Some(2));
+}
+
+#[test]
+fn marks_of_a_newer_release_are_not_overwritten() {
+    let world = World::with_tmux("");
+    world.claude("shop");
+    let marks = world.write(".local/state/tmuster/marks.json", r#"{"version": 99}"#);
+    assert_eq!(world.states(), ["shop idle"]);
+    let output = world.command("tmuster").args(["mark", "shop", "seen"]).output().unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("written by a newer tmuster"));
+    assert_eq!(fs::read_to_string(marks).unwrap(), r#"{"version": 99}"#);
+}
+
+#[test]
+fn what_it_writes_is_private() {
+    let world = World::with_tmux("");
+    world.claude("shop").finish("secret", "b");
+    world.list();
+    for folder in [world.path("run/tmuster"), world.path(".local/state/tmuster")] {
+        let files: Vec<_> = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+        assert!(!files.is_empty());
+        for path in files.iter().chain([&folder]) {
+            assert_eq!(fs::metadata(path).unwrap().permissions().mode() & 0o077, 0, "{path:?}");
+        }
+    }
+}
+
+#[test]
+fn a_closed_pipe_and_a_missing_locale_are_harmless() {
+    let world = World::with_tmux("");
+    let agent = world.claude("café").work();
+    assert!(succeed(world.command("tmuster").args(["list", "--json"]).env_remove("LANG")).contains(&agent.pane));
+    for verb in ["list", "status", "doctor"] {
+        let (reader, writer) = std::io::pipe().unwrap();
+        drop(reader);
+        let output = world.command("tmuster").arg(verb).stdout(writer).output().unwrap();
+        assert!(output.status.success() && output.stderr.is_empty(), "{verb}: {output:?}");
+    }
+}
+
+#[test]
+fn an_agents_text_carries_no_control_characters() {
+    let world = World::with_tmux("");
+    let nasty = "a\x1b]0;title\x07\x1b[31mb\u{9b}\r\x08c";
+    world.claude("x\x1b[1my").finish(nasty, nasty).ask(nasty, 1);
+    for arguments in
+        [&["list"][..], &["status", "--format", "zsh"], &["show", "xy", "--why", "--conversation"], &["doctor"]]
+    {
+        let text = succeed(world.command("tmuster").args(arguments).env("CLICOLOR_FORCE", "1"));
+        let text =
+            ["0", "1", "2", "32", "33"].iter().fold(text, |text, style| text.replace(&format!("\x1b[{style}m"), ""));
+        assert!(!text.contains(|character: char| character.is_control() && character != '\n'), "{text:?}");
+    }
+    assert_eq!(world.list()[0]["reply"], "ab c");
+}
+
+#[test]
+fn a_suspended_agent_is_idle_until_it_is_resumed() {
+    let world = World::with_tmux("");
+    let pane = world.window("main", &world.path("shop"), &["bash", "--norc"]);
+    world.type_line(&pane, "claude -c 'read -r line'");
+    until(|| world.states(), |states| *states == ["shop unknown"]);
+    world.tmux(&["send-keys", "-t", &pane, "C-z"]);
+    until_shown(|| world.states().concat(), "shop idle suspended");
+    world.type_line(&pane, "fg");
+    until(|| world.states(), |states| *states == ["shop unknown"]);
+}

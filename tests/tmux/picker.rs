@@ -1,0 +1,77 @@
+//! The picker, in a popup and inline.
+
+use crate::stand_in::PLUGIN;
+use crate::support::{World, until, until_shown};
+
+#[test]
+fn the_popup_lists_by_attention_previews_and_jumps() {
+    let world = World::with_tmux(PLUGIN);
+    world.claude("calm");
+    let api = world.claude("api").finish("rewrite the tokenizer", "ok");
+    let shop = world.claude("shop").ask("cargo publish", 5);
+    world.type_line(&shop.pane, "echo on-screen-$((6 * 7))");
+    until_shown(|| world.screen(&shop.pane), "on-screen-42");
+    world.tmux(&["new-session", "-d", "-s", "other", "sh"]);
+    let (terminal, bystander) = (world.attach("main"), world.attach("other"));
+    let stays = bystander.place();
+
+    terminal.press(&["C-b", "A"]);
+    let screen = until_shown(|| terminal.screen(), "on-screen-42");
+    let rows = ["  shop  ", "  api  ", "  calm  "].map(|name| screen.find(name).expect(name));
+    assert!(rows.is_sorted() && screen.matches("Bash: cargo publish").count() == 2, "{screen}");
+
+    terminal.press(&["tokenizer"]);
+    until_shown(|| terminal.screen(), "1/3");
+    bystander.press(&["x"]);
+    terminal.press(&["Enter"]);
+    until(|| terminal.place(), |place| *place == format!("main {}", api.pane));
+    assert_eq!(bystander.place(), stays);
+}
+
+#[test]
+fn inline_it_prints_the_choice_even_when_enter_comes_at_once() {
+    let world = World::with_tmux("");
+    world.claude("shop").ask("ls", 9);
+    world.claude("documentation").finish("a", "b");
+    world.claude("site").finish("a", "b");
+    let table = [
+        (&["Enter"][..], "shop 0"),
+        (&["Down", "Enter"], "documentation 0"),
+        (&["site", "Enter"], "site 0"),
+        (&["branch-13", "Enter"], "documentation 0"),
+        (&["qqq", "Enter"], " 130"),
+        (&["Escape"], " 130"),
+    ];
+    for (keys, expected) in table {
+        let terminal =
+            world.terminal(100, &["sh", "-c", "name=$(tmuster pick --print); echo \"chose $name $?\"; read -r line"]);
+        until_shown(|| terminal.screen(), "documentation");
+        terminal.press(keys);
+        let screen = until_shown(|| terminal.screen(), "chose ");
+        assert!(screen.contains(&format!("chose {expected}")), "{keys:?}: {screen}");
+    }
+}
+
+#[test]
+fn an_ambiguous_name_opens_it_on_a_terminal() {
+    let world = World::with_tmux("");
+    for project in ["shop-web", "shop-api", "blog"] {
+        world.claude(project);
+    }
+    let terminal = world.terminal(100, &["sh", "-c", "tmuster show shop; read -r line"]);
+    until_shown(|| terminal.screen(), "2/2");
+    terminal.press(&["api", "Enter"]);
+    until_shown(|| terminal.screen(), "projects/shop-api");
+}
+
+#[test]
+fn with_nobody_to_pick_or_no_terminal_it_says_so() {
+    let world = World::with_tmux(PLUGIN);
+    let terminal = world.attach("main");
+    terminal.press(&["C-b", "A"]);
+    until_shown(|| terminal.bar(), "no agent is running");
+    world.claude("shop");
+    let output = world.command("tmuster").arg("pick").output().unwrap();
+    assert_eq!(output.status.code(), Some(2));
+    assert!(String::from_utf8_lossy(&output.stderr).contains("needs a terminal"));
+}

@@ -1,0 +1,213 @@
+//! The plugin: what it shows, and what it leaves alone.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+
+use crate::stand_in::PLUGIN;
+use crate::support::{World, succeed, until, until_shown};
+
+const SHIM: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tmuster.tmux");
+
+fn settings(world: &World) -> String {
+    world.tmux(&["show-options", "-g", ";", "show-options", "-gw", ";", "show-hooks", "-g", ";", "list-keys"])
+}
+
+fn option(world: &World, name: &str) -> String {
+    world.tmux(&["show-options", "-gqv", name])
+}
+
+fn bindings(world: &World) -> Vec<String> {
+    let keys = world.tmux(&["list-keys", "-T", "prefix"]);
+    keys.lines()
+        .filter(|line| line.contains("tmuster"))
+        .map(|line| line.split_whitespace().nth(3).unwrap().to_owned())
+        .collect()
+}
+
+#[test]
+fn one_line_gives_a_bar_and_badges_that_follow_the_agents() {
+    let world = World::with_tmux(include_str!("../../tmux/example.conf"));
+    let terminal = world.attach("main");
+    let shop = world.claude("shop").ask("ls", 130);
+    until(|| terminal.bar(), |bar| bar.contains("🟡 1 wait · shop 2m") && bar.contains("🟡 wait"));
+    assert_eq!(
+        world.format(&shop.pane, "#{@tmuster-state}|#{@tmuster-badge}|#{@tmuster-window}"),
+        "waiting|🟡 wait|🟡 wait"
+    );
+
+    terminal.press(&["C-a", "N"]);
+    until(|| terminal.screen(), |screen| screen.lines().next().unwrap().contains("🟡 wait"));
+    let shop = shop.work();
+    until_shown(|| terminal.bar(), "🟢 1 run");
+
+    world.tmux(&["respawn-pane", "-k", "-t", &shop.pane, "sh"]);
+    until(
+        || world.format(&shop.pane, "#{@tmuster-state}#{@tmuster-badge}#{@tmuster-window}#{@tmuster-status}"),
+        String::is_empty,
+    );
+}
+
+#[test]
+fn a_window_has_a_badge_for_each_agent_pane() {
+    let world = World::with_tmux(PLUGIN);
+    let (left, right) = (world.claude("left").work(), world.claude("right").ask("ls", 1));
+    world.tmux(&["join-pane", "-d", "-s", &right.pane, "-t", &left.pane, ";", "new-session", "-d", "-t", "main"]);
+    world.list();
+    assert_eq!(world.format(&left.pane, "#{@tmuster-window}"), "🟢 run 🟡 wait");
+}
+
+#[test]
+fn a_theme_and_the_users_own_key_are_left_alone_however_often_it_loads() {
+    let theme = "set -g window-status-format '  #I #W  '\nset -g window-status-current-format ' [#I] '\n\
+                 set -g status-right 'mine'\nset -g pane-border-format '#P'\nbind A rename-window mine\n";
+    let world = World::with_tmux(theme);
+    let before = settings(&world);
+    world.tmuster(&["init", "tmux"]);
+    let after = settings(&world);
+    let kept = |line: &&str| after.lines().any(|other| other.split_whitespace().eq(line.split_whitespace()));
+    let lost: Vec<&str> = before.lines().filter(|line| line.contains(' ') && !kept(line)).collect();
+    assert_eq!(lost, [""; 0]);
+    assert_eq!(bindings(&world), ["B", "N"]);
+    world.tmuster(&["init", "tmux"]);
+    assert_eq!(settings(&world), after);
+}
+
+#[test]
+fn what_doctor_suggests_for_a_theme_works() {
+    let world = World::with_tmux(&format!(
+        "set -g status-right mine\nset -g window-status-format '#I'\nbind A clock-mode\n{PLUGIN}"
+    ));
+    let report = world.tmuster(&["doctor"]);
+    assert!(report.contains("prefix A is not free") && report.contains("@tmuster-key-pick"), "{report}");
+    let advice: Vec<&str> = report.lines().filter_map(|line| line.split_once("add: ")).map(|(_, line)| line).collect();
+    assert_eq!(advice.iter().filter(|line| line.contains("#(")).count(), 2, "{report}");
+    let config = world.write("advice.conf", &advice.join("\n"));
+    world.tmux(&["source-file", config.to_str().unwrap()]);
+    let terminal = world.attach("main");
+    world.claude("shop").work();
+    until(|| terminal.bar(), |bar| bar.contains("1 🟢 run") && bar.contains("mine 🟢 1 run"));
+}
+
+#[test]
+fn loading_twice_into_defaults_changes_nothing_more() {
+    let world = World::with_tmux(PLUGIN);
+    let once = settings(&world);
+    assert_eq!(world.tmuster(&["init", "tmux"]), "");
+    assert_eq!(settings(&world), once);
+    assert_eq!(option(&world, "status-right-length"), "150");
+    assert_eq!(option(&world, "pane-border-status"), "off");
+}
+
+#[test]
+fn decorate_on_appends_to_a_theme_and_off_to_nothing() {
+    let world = World::with_tmux(&format!("set -g status-right mine\nset -g @tmuster-decorate On\n{PLUGIN}{PLUGIN}"));
+    assert!(option(&world, "status-right").starts_with("mine#{?@tmuster-status,"));
+    assert_eq!(option(&world, "status-right").matches("#(").count(), 1);
+
+    let world = World::with_tmux(&format!("set -g @tmuster-decorate off\n{PLUGIN}"));
+    for name in ["status-right", "window-status-format", "window-status-current-format", "pane-border-format"] {
+        assert!(!option(&world, name).contains("tmuster"), "{name}");
+    }
+    assert_eq!(option(&world, "status-interval"), "15");
+}
+
+#[test]
+fn keys_can_be_moved_switched_off_and_misspelt() {
+    let world = World::with_tmux(&format!("bind C-g clock-mode\n{PLUGIN}"));
+    let load = |pick: &str, next: &str, back: &str| {
+        for (name, key) in [("pick", pick), ("next", next), ("back", back)] {
+            world.tmux(&["set-option", "-g", &format!("@tmuster-key-{name}"), key]);
+        }
+        world.tmuster(&["init", "tmux"])
+    };
+    assert_eq!(load("s", "^g", "OFF"), "");
+    assert_eq!(bindings(&world), ["s"], "tmux's own key gives way, and the user's does not");
+    assert!(load("Hyper-Q", "N", "B").starts_with("tmuster: @tmuster-key-pick is \"Hyper-Q\""));
+    assert_eq!(bindings(&world), ["B", "N", "s"]);
+}
+
+#[test]
+fn tpm_loads_it_or_says_that_the_binary_is_missing() {
+    let world = World::with_tmux(&format!("run-shell '{SHIM}'"));
+    assert_eq!(bindings(&world), ["A", "B", "N"]);
+
+    let terminal = world.attach("main");
+    let bare = world.path("bare");
+    fs::create_dir(&bare).unwrap();
+    fs::copy(SHIM, bare.join("tmuster.tmux")).unwrap();
+    for tool in [world.path("bin/tmux"), which::which("dirname").unwrap()] {
+        std::os::unix::fs::symlink(&tool, bare.join(tool.file_name().unwrap())).unwrap();
+    }
+    succeed(world.command("/bin/sh").arg(bare.join("tmuster.tmux")).env("PATH", &bare));
+    until_shown(|| terminal.bar(), "tmuster: binary not found");
+}
+
+#[test]
+fn the_binary_may_be_anywhere() {
+    let world = World::with_tmux("");
+    let binary = world.path("it's my #1 (50%), $bin/tmuster");
+    fs::create_dir(binary.parent().unwrap()).unwrap();
+    fs::copy(env!("CARGO_BIN_EXE_tmuster"), &binary).unwrap();
+    fs::remove_file(world.path("bin/tmuster")).unwrap();
+    let shell = world.window("main", binary.parent().unwrap(), &["sh", "-c", "./tmuster init tmux; exec sh"]);
+    until_shown(|| world.screen(&shell), "Loaded");
+    let terminal = world.attach("main");
+    world.claude("shop").work();
+    until_shown(|| terminal.bar(), "🟢 1 run");
+    terminal.press(&["C-b", "A"]);
+    until_shown(|| terminal.screen(), "agent>");
+}
+
+#[test]
+fn options_are_written_only_on_change_and_in_one_call() {
+    let world = World::with_tmux(PLUGIN);
+    let agents = ["a", "b", "c"].map(|name| world.claude(name));
+    let spy = world.write("spy/tmux", "#!/bin/sh\necho \"$*\" >>\"$HOME/calls\"\nexec \"$HOME/bin/tmux\" \"$@\"\n");
+    fs::set_permissions(&spy, fs::Permissions::from_mode(0o755)).unwrap();
+    let writes = || {
+        world.write("calls", "");
+        succeed(world.command(world.path("bin/tmuster")).env("PATH", spy.parent().unwrap()));
+        let calls = fs::read_to_string(world.path("calls")).unwrap();
+        calls.lines().map(|call| call.matches("set-option").count()).filter(|count| *count > 0).collect::<Vec<_>>()
+    };
+    assert_eq!(writes(), [10]);
+    assert_eq!(writes(), [0; 0]);
+    let [first, ..] = agents;
+    first.work();
+    assert_eq!(writes(), [4]);
+}
+
+#[test]
+fn a_server_that_never_asked_gets_no_options() {
+    let world = World::with_tmux("");
+    let shop = world.claude("shop");
+    world.tmuster(&["status"]);
+    assert!(!settings(&world).contains("tmuster") && world.format(&shop.pane, "#{@tmuster-state}").is_empty());
+    world.tmuster(&["status", "--format", "tmux"]);
+    assert_eq!(world.format(&shop.pane, "#{@tmuster-state}"), "idle");
+}
+
+#[test]
+fn a_folder_name_stays_text_in_the_bar() {
+    let by_hand = "set -g status-interval 1\nset -g status-right-length 99\nset -g status-right '#(tmuster status --format tmux)'";
+    for config in [PLUGIN, by_hand] {
+        let world = World::with_tmux(config);
+        let terminal = world.attach("main");
+        for name in ["#(touch ran)#{pid}", "#[fg=red]##[x]###S", "%H,}'\"$(x);y", "a\x1b[2Jb\nc"] {
+            let agent = world.claude(name).ask("ls", 1);
+            until_shown(|| terminal.bar(), &format!("· {} <1m", name.replace("\x1b[2J", "").replace('\n', " ")));
+            world.tmux(&["kill-pane", "-t", &agent.pane]);
+        }
+        assert!(!world.path("ran").exists());
+    }
+}
+
+#[test]
+fn a_glance_between_two_ticks_counts_as_looking() {
+    let world = World::with_tmux(&format!("set -g @tmuster-decorate off\n{PLUGIN}"));
+    let shop = world.claude("shop").finish("a", "b");
+    let terminal = world.attach("main");
+    assert_eq!(world.states(), ["shop done"]);
+    terminal.press(&["C-b", "1"]);
+    until(|| world.format(&shop.pane, "#{@tmuster-state}"), |state| state == "idle");
+}

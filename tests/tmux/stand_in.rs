@@ -1,0 +1,124 @@
+//! A stand-in for Claude Code: a shell under that name, whose files the test writes.
+
+use std::fs;
+use std::io::Write;
+use std::os::unix::fs::symlink;
+use std::path::PathBuf;
+
+use jiff::{SignedDuration, Timestamp};
+use serde_json::{Value, json};
+
+use crate::support::{World, state, until};
+
+pub const PLUGIN: &str = "run-shell 'tmuster init tmux'\n";
+
+pub struct StandIn<'a> {
+    world: &'a World,
+    pub pane: String,
+    pub pid: u32,
+    folder: PathBuf,
+}
+
+impl World {
+    pub fn with_tmux(config: &str) -> Self {
+        let world = Self::new();
+        world.install("bin/claude");
+        world.start_tmux(config);
+        world
+    }
+
+    /// Puts a shell at this path, under that name.
+    pub fn install(&self, relative: &str) -> String {
+        let path = self.path(relative);
+        fs::create_dir_all(path.parent().unwrap()).unwrap();
+        symlink(which::which("bash").unwrap(), &path).unwrap();
+        path.to_str().unwrap().to_owned()
+    }
+
+    pub fn claude(&self, project: &str) -> StandIn<'_> {
+        self.claude_in("main", project)
+    }
+
+    /// A fresh agent in a new window.
+    pub fn claude_in(&self, session: &str, project: &str) -> StandIn<'_> {
+        let folder = self.path("projects").join(project);
+        let pane = self.window(session, &folder, &["claude", "--norc"]);
+        let pid = self.format(&pane, "#{pane_pid}").parse().unwrap();
+        until(|| fs::read_to_string(format!("/proc/{pid}/comm")).unwrap(), |name| name == "claude\n");
+        let agent = StandIn { world: self, pane, pid, folder };
+        agent.set("idle", None, 0);
+        agent
+    }
+
+    pub fn states(&self) -> Vec<String> {
+        self.list().iter().map(|agent| format!("{} {}", agent["name"].as_str().unwrap(), state(agent))).collect()
+    }
+}
+
+fn ago(seconds: i64) -> Timestamp {
+    Timestamp::now() - SignedDuration::from_secs(seconds)
+}
+
+pub fn start_ticks(pid: u32) -> String {
+    let stat = fs::read_to_string(format!("/proc/{pid}/stat")).unwrap();
+    stat.rsplit_once(") ").unwrap().1.split(' ').nth(19).unwrap().to_owned()
+}
+
+impl StandIn<'_> {
+    pub fn session(&self) -> String {
+        format!("{:04x}0000-0000-4000-8000-000000000000", self.pid % 0x10000)
+    }
+
+    pub fn transcript(&self) -> PathBuf {
+        let name = self.folder.to_str().unwrap().replace(|character: char| !character.is_ascii_alphanumeric(), "-");
+        self.world.path(format!(".claude/projects/{name}/{}.jsonl", self.session()))
+    }
+
+    /// Asks to run a command, and has waited so many seconds.
+    pub fn ask(self, command: &str, seconds: i64) -> Self {
+        let call = json!({"type": "tool_use", "id": "call", "name": "Bash", "input": {"command": command}});
+        self.turn("please do it", call, "tool_use", seconds);
+        self.set("waiting", Some("permission prompt"), seconds);
+        self
+    }
+
+    pub fn finish(self, prompt: &str, reply: &str) -> Self {
+        self.turn(prompt, json!({"type": "text", "text": reply}), "end_turn", 0);
+        self.set("idle", None, 0);
+        self
+    }
+
+    pub fn work(self) -> Self {
+        self.set("busy", None, 0);
+        self
+    }
+
+    pub fn json(&self) -> Value {
+        serde_json::from_str(&self.world.tmuster(&["show", &self.pane, "--json"])).unwrap()
+    }
+
+    fn turn(&self, prompt: &str, block: Value, stop: &str, seconds: i64) {
+        let at = ago(seconds);
+        let reply = json!({"id": at, "model": "mock", "content": [block], "stop_reason": stop});
+        fs::create_dir_all(self.transcript().parent().unwrap()).unwrap();
+        let mut file = fs::File::options().create(true).append(true).open(self.transcript()).unwrap();
+        let branch = format!("branch-{}", self.folder.file_name().unwrap().len());
+        writeln!(
+            file,
+            "{}",
+            json!({"type": "user", "timestamp": at, "message": {"content": prompt}, "gitBranch": branch})
+        )
+        .unwrap();
+        writeln!(file, "{}", json!({"type": "assistant", "timestamp": at, "message": reply})).unwrap();
+    }
+
+    fn set(&self, status: &str, waiting_for: Option<&str>, seconds: i64) {
+        let file = json!({
+            "pid": self.pid, "procStart": start_ticks(self.pid), "sessionId": self.session(), "cwd": self.folder,
+            "startedAt": ago(86_400).as_millisecond(), "statusUpdatedAt": ago(seconds).as_millisecond(),
+            "status": status, "waitingFor": waiting_for,
+        });
+        let next = self.world.write(format!(".claude/sessions/{}.next", self.pid), &file.to_string());
+        fs::rename(&next, next.with_extension("json")).unwrap();
+    }
+}
