@@ -25,6 +25,11 @@ const TURN: &str = include_str!(
 fn main() {
     let world = World::with_tmux(stand_in::PLUGIN);
     populate(&world);
+    if let Some(script) = std::env::var_os("BENCH_SCRIPT") {
+        // For profiling: runs a script of yours among the benchmark's agents.
+        world.command("sh").arg(script).status().unwrap();
+        return;
+    }
     let tmux = which::which("tmux").unwrap().display().to_string();
     let (status, list) = ("bin/tmuster status --format tmux", "bin/tmuster list --json");
     let panes = format!("{tmux} list-panes -a");

@@ -16,7 +16,7 @@ const SHELF_LIFE: SignedDuration = SignedDuration::from_secs(10);
 
 pub struct Probe<'a> {
     pub processes: &'a dyn Processes,
-    pub table: &'a Table,
+    pub table: &'a Table<'a>,
     pub memory: &'a mut Memory,
     pub now: Timestamp,
     /// What cost this look some detail, for `doctor`.
@@ -59,8 +59,6 @@ impl<'a> Probe<'a> {
     pub fn command_of(&self, agent: &Process, since: Timestamp) -> Option<&'a Process> {
         // Start times are coarser than the agent's timestamps.
         let since = since - SignedDuration::from_millis(500);
-        self.table
-            .all()
-            .find(|child| child.parent == agent.id.pid && child.session != agent.session && child.started >= since)
+        self.table.children(agent).into_iter().find(|child| child.session != agent.session && child.started >= since)
     }
 }

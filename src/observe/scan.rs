@@ -17,14 +17,13 @@ pub fn candidates<'a>(
     announced: impl Fn(&Kind) -> Vec<u32>,
     scope: Option<&str>,
     processes: &dyn Processes,
-    table: &'a Table,
+    table: &'a Table<'_>,
 ) -> Vec<Vec<Candidate<'a>>> {
     let announced: Vec<Vec<u32>> = kinds.iter().map(announced).collect();
     let mut found: Vec<Vec<Candidate<'a>>> = kinds.iter().map(|_| Vec::new()).collect();
-    for process in table.all() {
-        let pid = process.id.pid;
+    for (pid, name) in table.names() {
         let announcer = announced.iter().position(|pids| pids.contains(&pid));
-        let suspect = announcer.is_some() || kinds.iter().any(|kind| kind.manifest.process.may_be(&process.name));
+        let suspect = announcer.is_some() || kinds.iter().any(|kind| kind.manifest.process.may_be(name));
         if !suspect || !processes.is_mine(pid) {
             continue;
         }
@@ -34,6 +33,7 @@ pub fn candidates<'a>(
             kinds.iter().enumerate().find_map(|(index, kind)| Some((index, kind.manifest.process.role(&invocation)?)));
         // The announcement may be a dead process's, so only the adapter can make this one an agent.
         let Some((index, role)) = recognised.or(announcer.map(|index| (index, Role::Helper))) else { continue };
+        let Some(process) = table.get(pid) else { continue };
         let kind = &kinds[index];
         let environment = processes.environment(pid, &[&["HOME", "TMUX", SCOPE], kind.adapter.variables()].concat());
         if environment.get(SCOPE).map(String::as_str) == scope {

@@ -32,7 +32,7 @@ pub fn read<'a>(candidate: &'a Candidate<'a>, file: Option<&Session>, probe: &mu
     reading.details.title = shown.map(|(_, name)| name.to_owned()).filter(|name| name != "Claude Code");
 
     let session = named.clone().and_then(|(session, since)| after_clears(session, since, &reading, &root, probe));
-    let cleared = session.as_ref() != named.as_ref().map(|(session, _)| session);
+
     let transcript = session.and_then(|session| super::read_transcript(&mut reading, &session, true, probe));
     let mut history = transcript.as_ref().and_then(|transcript| transcript.conversation.claim());
     if let Some(claim @ Claim { phase: Phase::CallingBriefly, at: Some(called), .. }) = history.as_ref()
@@ -40,10 +40,8 @@ pub fn read<'a>(candidate: &'a Candidate<'a>, file: Option<&Session>, probe: &mu
     {
         history = Some(Claim { phase: Phase::Calling, ..claim.clone() });
     }
-    // Until its first turn it may be at a start-up dialog, under a title left by an earlier process.
-    let starting = !cleared && history.as_ref().is_none_or(|claim| claim.at < Some(reading.began));
-    let in_tool = transcript.is_some_and(|transcript| !transcript.conversation.calls.is_empty());
-    reading.wants_screen = starting || (title.is_none() && in_tool);
+    // The title stands still when tmux tells the pane that it has no focus, and may be an earlier process's.
+    reading.wants_screen = true;
     if history.is_none() && named.is_some() && !reading.headless {
         history = Some(Claim::new(Source::Transcript, Phase::Fresh, "the session has no message yet"));
     }

@@ -233,6 +233,15 @@ fn the_old_release_outside_tmux_goes_by_quiet() {
 }
 
 #[test]
+fn the_old_release_is_running_though_its_title_stands_still_without_focus() {
+    for situation in ["streaming", "tool-running", "mid-reply-no-hooks", "retrying-529", "subagent-running"] {
+        let mut recording = old(situation);
+        recording.processes[0].pane.as_mut().unwrap().0 = "✳ Mock title".into();
+        assert_eq!(state(&recording.agent()), "running", "{situation}");
+    }
+}
+
+#[test]
 fn a_prompt_is_still_waiting_after_a_day() {
     assert_eq!(state(&current("permission-prompt").without_panes().later(86_400).agent()), "waiting permission");
 }

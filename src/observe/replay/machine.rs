@@ -27,6 +27,7 @@ pub fn recordings() -> PathBuf {
 #[derive(Clone, Default)]
 pub struct Recorded {
     pub process: Process,
+    pub name: String,
     pub arguments: Vec<String>,
     pub folder: PathBuf,
     pub environment: HashMap<String, String>,
@@ -48,14 +49,13 @@ impl Recorded {
             id: ProcessId { pid, start: ticks },
             parent: 1,
             session: pid,
-            name: name.to_owned(),
             tty: Some(format!("/dev/pts/{pid}")),
             foreground: true,
             stopped: false,
             started: Timestamp::from_second(BOOTED).unwrap() + SignedDuration::from_millis(ticks as i64 * 10),
         };
         let arguments = arguments.iter().map(|word| (*word).to_owned()).collect();
-        Self { process, arguments, folder: folder.into(), ..Self::default() }
+        Self { process, name: name.to_owned(), arguments, folder: folder.into(), ..Self::default() }
     }
 }
 
@@ -123,8 +123,16 @@ impl Recording {
 }
 
 impl Processes for Recording {
-    fn sweep(&self) -> Vec<Process> {
-        self.processes.iter().map(|each| each.process.clone()).collect()
+    fn names(&self) -> Vec<(u32, String)> {
+        self.processes.iter().map(|each| (each.process.id.pid, each.name.clone())).collect()
+    }
+
+    fn process(&self, pid: u32) -> Option<Process> {
+        Some(self.find(pid).process.clone())
+    }
+
+    fn children(&self, _: u32) -> Option<Vec<u32>> {
+        None
     }
 
     fn is_mine(&self, _: u32) -> bool {

@@ -2,8 +2,9 @@
 
 use std::collections::HashMap;
 use std::fs;
+use std::io::Read;
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 use nix::dir::Dir;
@@ -13,6 +14,7 @@ use nix::time::{ClockId, clock_gettime};
 use nix::unistd::{geteuid, read};
 
 use super::{Process, ProcessId, Processes};
+use crate::system::files;
 
 /// `/proc` counts in hundredths of a second, whatever the kernel's own tick.
 const TICK_MS: i64 = 10;
@@ -21,21 +23,33 @@ const READ: OFlag = OFlag::O_RDONLY.union(OFlag::O_CLOEXEC);
 pub struct Linux;
 
 impl Processes for Linux {
-    fn sweep(&self) -> Vec<Process> {
+    fn names(&self) -> Vec<(u32, String)> {
         let (Ok(root), Ok(mut listing)) = (open("/proc", READ, Mode::empty()), Dir::open("/proc", READ, Mode::empty()))
         else {
             return Vec::new();
         };
-        let uptime = clock_gettime(ClockId::CLOCK_BOOTTIME).map(std::time::Duration::from).unwrap_or_default();
-        let booted = Timestamp::now() - uptime;
-        let mut buffer = [0; 1024];
-        let processes = listing.iter().flatten().filter_map(|entry| {
-            let pid: u32 = entry.file_name().to_str().ok()?.parse().ok()?;
-            let file = openat(&root, format!("{pid}/stat").as_str(), READ, Mode::empty()).ok()?;
-            let length = read(&file, &mut buffer).ok()?;
-            parse_stat(pid, &String::from_utf8_lossy(&buffer[..length]), booted)
-        });
-        processes.collect()
+        let pids: Vec<u32> =
+            listing.iter().flatten().filter_map(|entry| entry.file_name().to_str().ok()?.parse().ok()).collect();
+        let name = |pid: &u32| {
+            let mut name = [0; 64];
+            let length =
+                read(openat(&root, format!("{pid}/comm").as_str(), READ, Mode::empty()).ok()?, &mut name).ok()?;
+            Some((*pid, String::from_utf8_lossy(name[..length].trim_ascii_end()).into_owned()))
+        };
+        pids.iter().filter_map(name).collect()
+    }
+
+    fn process(&self, pid: u32) -> Option<Process> {
+        let uptime = std::time::Duration::from(clock_gettime(ClockId::CLOCK_BOOTTIME).ok()?);
+        parse_stat(pid, &text(pid, "stat"), Timestamp::now() - uptime)
+    }
+
+    fn children(&self, pid: u32) -> Option<Vec<u32>> {
+        let threads = files::entries(Path::new(&format!("/proc/{pid}/task")));
+        let lists: Vec<String> =
+            threads.filter_map(|thread| fs::read_to_string(thread.join("children")).ok()).collect();
+        (!lists.is_empty())
+            .then(|| lists.iter().flat_map(|list| list.split_whitespace()).flat_map(str::parse).collect())
     }
 
     fn is_mine(&self, pid: u32) -> bool {
@@ -74,7 +88,6 @@ impl Processes for Linux {
 }
 
 fn text(pid: u32, file: &str) -> String {
-    use std::io::Read;
     // These files report no size, so `fs::read` would start with reads of a few bytes.
     let mut bytes = Vec::with_capacity(8 * 1024);
     let _gone =
@@ -89,8 +102,7 @@ fn link(pid: u32, name: &str) -> Option<PathBuf> {
 
 fn parse_stat(pid: u32, stat: &str, booted: Timestamp) -> Option<Process> {
     // The name may itself hold spaces and parentheses.
-    let (name, rest) = stat.split_once('(')?.1.rsplit_once(") ")?;
-    let mut fields = rest.split(' ');
+    let mut fields = stat.rsplit_once(')')?.1.split_ascii_whitespace();
     let state = fields.next().filter(|state| !matches!(*state, "Z" | "X"))?;
     let mut number = |skipped: usize| fields.nth(skipped)?.parse::<i64>().ok();
     let (parent, group, session, tty, foreground) = (number(0)?, number(0)?, number(0)?, number(0)?, number(0)?);
@@ -99,7 +111,6 @@ fn parse_stat(pid: u32, stat: &str, booted: Timestamp) -> Option<Process> {
         id: ProcessId { pid, start: start.try_into().ok()? },
         parent: parent.try_into().ok()?,
         session: session.try_into().ok()?,
-        name: name.to_owned(),
         tty: tty_path(u64::from(tty as u32)),
         foreground: foreground == group,
         stopped: state == "T",
@@ -125,7 +136,7 @@ mod tests {
     #[test]
     fn a_name_may_hold_parentheses() {
         let process = parse_stat(112, STAT, Timestamp::UNIX_EPOCH).unwrap();
-        assert_eq!((process.name.as_str(), process.parent, process.id.start), ("a) (b c", 9, 48579));
+        assert_eq!((process.parent, process.id.start), (9, 48579));
         assert_eq!(process.tty.as_deref(), Some("/dev/pts/300"));
         assert_eq!(process.started.as_millisecond(), 485_790);
         assert!(process.stopped && process.foreground);

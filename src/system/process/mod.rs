@@ -2,6 +2,7 @@
 
 mod linux;
 
+use std::cell::OnceCell;
 use std::collections::HashMap;
 use std::fmt;
 use std::path::PathBuf;
@@ -37,8 +38,6 @@ pub struct Process {
     pub id: ProcessId,
     pub parent: u32,
     pub session: u32,
-    /// The kernel's short name for it.
-    pub name: String,
     pub tty: Option<String>,
     /// Whether its group gets the keys typed on its tty.
     pub foreground: bool,
@@ -48,8 +47,11 @@ pub struct Process {
 
 /// Each answer is empty when the process has gone or may not be read.
 pub trait Processes {
-    /// Every live process, of any user.
-    fn sweep(&self) -> Vec<Process>;
+    /// The pid and the kernel's short name of every process, of any user.
+    fn names(&self) -> Vec<(u32, String)>;
+    fn process(&self, pid: u32) -> Option<Process>;
+    /// `None` if the system keeps no such list.
+    fn children(&self, pid: u32) -> Option<Vec<u32>>;
     fn is_mine(&self, pid: u32) -> bool;
     fn arguments(&self, pid: u32) -> Vec<String>;
     fn executable(&self, pid: u32) -> Option<PathBuf>;
@@ -62,24 +64,37 @@ pub trait Processes {
     fn boot(&self) -> String;
 }
 
-/// One sweep, by pid.
-pub struct Table(HashMap<u32, Process>);
+/// One sweep. It reads only names; the rest is read for the few processes that are asked about.
+pub struct Table<'a> {
+    processes: &'a dyn Processes,
+    entries: Vec<(u32, String, OnceCell<Option<Process>>)>,
+}
 
-impl Table {
-    pub fn sweep(processes: &dyn Processes) -> Self {
-        Self(processes.sweep().into_iter().map(|process| (process.id.pid, process)).collect())
+impl<'a> Table<'a> {
+    pub fn sweep(processes: &'a dyn Processes) -> Self {
+        let mut entries: Vec<_> =
+            processes.names().into_iter().map(|(pid, name)| (pid, name, OnceCell::new())).collect();
+        entries.sort_unstable_by_key(|(pid, ..)| *pid);
+        Self { processes, entries }
     }
 
-    pub fn all(&self) -> impl Iterator<Item = &Process> {
-        self.0.values()
+    pub fn names(&self) -> impl Iterator<Item = (u32, &str)> {
+        self.entries.iter().map(|(pid, name, _)| (*pid, name.as_str()))
     }
 
     pub fn get(&self, pid: u32) -> Option<&Process> {
-        self.0.get(&pid)
+        let index = self.entries.binary_search_by_key(&pid, |(pid, ..)| *pid).ok()?;
+        self.entries[index].2.get_or_init(|| self.processes.process(pid)).as_ref()
     }
 
     /// The parent first. A sweep is no instant, so a reused pid could make a loop: the depth is bounded.
-    pub fn ancestors<'a>(&'a self, process: &Process) -> impl Iterator<Item = &'a Process> + use<'a> {
-        std::iter::successors(self.0.get(&process.parent), |process| self.0.get(&process.parent)).take(64)
+    pub fn ancestors(&self, process: &Process) -> impl Iterator<Item = &Process> + use<'_> {
+        std::iter::successors(self.get(process.parent), |process| self.get(process.parent)).take(64)
+    }
+
+    pub fn children(&self, process: &Process) -> Vec<&Process> {
+        let pid = process.id.pid;
+        let suspects = self.processes.children(pid).unwrap_or_else(|| self.names().map(|(pid, _)| pid).collect());
+        suspects.into_iter().filter_map(|child| self.get(child)).filter(|child| child.parent == pid).collect()
     }
 }
