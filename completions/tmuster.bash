@@ -28,6 +28,9 @@ _tmuster() {
             tmuster,help)
                 cmd="tmuster__subcmd__help"
                 ;;
+            tmuster,hooks)
+                cmd="tmuster__subcmd__hooks"
+                ;;
             tmuster,init)
                 cmd="tmuster__subcmd__init"
                 ;;
@@ -42,6 +45,9 @@ _tmuster() {
                 ;;
             tmuster,pick)
                 cmd="tmuster__subcmd__pick"
+                ;;
+            tmuster,report)
+                cmd="tmuster__subcmd__report"
                 ;;
             tmuster,show)
                 cmd="tmuster__subcmd__show"
@@ -61,6 +67,9 @@ _tmuster() {
             tmuster__subcmd__help,help)
                 cmd="tmuster__subcmd__help__subcmd__help"
                 ;;
+            tmuster__subcmd__help,hooks)
+                cmd="tmuster__subcmd__help__subcmd__hooks"
+                ;;
             tmuster__subcmd__help,init)
                 cmd="tmuster__subcmd__help__subcmd__init"
                 ;;
@@ -72,6 +81,9 @@ _tmuster() {
                 ;;
             tmuster__subcmd__help,pick)
                 cmd="tmuster__subcmd__help__subcmd__pick"
+                ;;
+            tmuster__subcmd__help,report)
+                cmd="tmuster__subcmd__help__subcmd__report"
                 ;;
             tmuster__subcmd__help,show)
                 cmd="tmuster__subcmd__help__subcmd__show"
@@ -86,7 +98,7 @@ _tmuster() {
 
     case "${cmd}" in
         tmuster)
-            opts="-h -V --json --status --kind --all --no-filter --help --version list status show pick focus open mark init doctor completions help"
+            opts="-h -V --json --status --kind --all --no-filter --help --version list status show pick focus open mark init hooks report doctor completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -154,7 +166,7 @@ _tmuster() {
             return 0
             ;;
         tmuster__subcmd__help)
-            opts="list status show pick focus mark init doctor completions help"
+            opts="list status show pick focus mark init hooks report doctor completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -210,6 +222,20 @@ _tmuster() {
             return 0
             ;;
         tmuster__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__help__subcmd__hooks)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -279,6 +305,20 @@ _tmuster() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tmuster__subcmd__help__subcmd__report)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tmuster__subcmd__help__subcmd__show)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -296,6 +336,20 @@ _tmuster() {
         tmuster__subcmd__help__subcmd__status)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__hooks)
+            opts="-h --dry-run --help install remove"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -365,6 +419,40 @@ _tmuster() {
             fi
             case "${prev}" in
                 --client)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__report)
+            opts="-h --reason --kind --session --message --hook --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --reason)
+                    COMPREPLY=($(compgen -W "permission question plan dialog rate-limit auth api interrupted suspended" -- "${cur}"))
+                    return 0
+                    ;;
+                --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --session)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --message)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --hook)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;

@@ -8,16 +8,21 @@ use serde::{Deserialize, Serialize};
 use super::reading::Details;
 use crate::model::agent::{Message, Speaker};
 use crate::model::evidence::{Claim, Phase, Source};
+use crate::model::status::Reason;
 use crate::model::text;
 
 const PENDING_CALLS: usize = 32;
 const UNKNOWN_TYPES: usize = 16;
+/// So many letters are unlikely to be another conversation's too.
+const TELLING_LETTERS: usize = 48;
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Conversation {
     pub prompt: Option<String>,
     prompted_at: Option<Timestamp>,
     reply: Option<String>,
+    /// The last letters of the reply, by which a screen can be recognised.
+    reply_end: String,
     pub model: Option<String>,
     pub context_tokens: Option<u64>,
     /// Tool calls with no result, oldest first.
@@ -46,12 +51,55 @@ impl Conversation {
         self.record(Speaker::User, prompt, at);
         self.prompt = text::brief(prompt).or(self.prompt.take());
         self.prompted_at = at;
+        self.reply_end.clear();
         self.settled(Phase::Working, at);
     }
 
     pub fn replied(&mut self, reply: &str, at: Option<Timestamp>) {
         self.record(Speaker::Assistant, reply, at);
-        self.reply = text::brief(reply).or(self.reply.take());
+        if let Some(start) = text::brief(reply) {
+            let end: Vec<char> = letters(reply).rev().take(TELLING_LETTERS).collect();
+            (self.reply, self.reply_end) = (Some(start), end.into_iter().rev().collect());
+        }
+    }
+
+    pub fn failed(&mut self, error: &str, at: Option<Timestamp>) {
+        self.replied(error, at);
+        self.settled(Phase::Failed(Reason::of_failure(error)), at);
+    }
+
+    /// Drops the last message collected, if `grown` says that a longer form of it follows.
+    pub fn retract(&mut self, role: Speaker, grown: bool) {
+        self.messages.as_mut().map(|messages| messages.pop_if(|last| grown && last.role == role));
+    }
+
+    /// A new conversation in the same file.
+    pub fn restarted(&self) -> Self {
+        Self { messages: self.messages.as_ref().map(|_| Vec::new()), model: self.model.clone(), ..Self::default() }
+    }
+
+    pub fn is_open(&self) -> bool {
+        matches!(self.last, Some((Phase::Working, _)))
+    }
+
+    /// Whether it has the last turn's prompt and reply.
+    pub fn is_complete(&self) -> bool {
+        self.last.is_some() && self.prompt.is_some() && self.model.is_some()
+    }
+
+    /// Whether a screen shows its last exchange. Only letters are compared, since agents restyle and wrap the rest.
+    pub fn is_on(&self, screen: &str) -> bool {
+        let Some(prompt) = self.prompt.as_deref().map(|prompt| letters(prompt).collect::<String>()) else {
+            return false;
+        };
+        let is_prompt = |row: String| {
+            !row.is_empty() && (row == prompt || (row.len() >= TELLING_LETTERS / 2 && prompt.starts_with(&row)))
+        };
+        let shows_prompt = screen.lines().any(|row| is_prompt(letters(row).collect()));
+        let shows_reply = letters(screen).collect::<String>().contains(&self.reply_end);
+        let finished = matches!(self.last, Some((Phase::Finished, _)));
+        (shows_prompt && (shows_reply || !finished))
+            || (shows_reply && self.reply_end.chars().count() == TELLING_LETTERS)
     }
 
     pub fn called(&mut self, id: &str, line: String, phase: Phase, at: Option<Timestamp>) {
@@ -125,4 +173,8 @@ impl Conversation {
             messages.push(Message { role, text: text::block(words.trim()), at });
         }
     }
+}
+
+fn letters(words: &str) -> impl DoubleEndedIterator<Item = char> {
+    words.chars().filter(|character| character.is_alphanumeric())
 }

@@ -1,19 +1,30 @@
 //! One adapter for each kind of agent. An adapter ties a process to its session and gives evidence.
 
+mod aider;
+pub mod catalogue;
 mod claude;
+mod codex;
 mod conversation;
-pub mod manifest;
+mod declared;
+mod gemini;
+mod manifest;
+mod opencode;
 pub mod patterns;
+mod pi;
 pub mod probe;
 pub mod reading;
+pub mod recognition;
+mod tie;
 mod tool;
+mod transcript;
 
 use std::path::Path;
 
 use anyhow::Result;
 
 use crate::model::agent::Message;
-use manifest::Manifest;
+pub use catalogue::Kind;
+pub use codex::THREAD_VARIABLE as PARENT_SESSION;
 use probe::Probe;
 use reading::{Candidate, Reading};
 
@@ -32,22 +43,7 @@ pub trait Adapter {
     fn read<'a>(&self, candidates: &'a [Candidate<'a>], probe: &mut Probe<'_>) -> Vec<Reading<'a>>;
 
     /// The latest messages of a session.
-    fn conversation(&self, transcript: &Path, session: &str) -> Result<Vec<Message>>;
-}
-
-pub struct Kind {
-    pub name: String,
-    pub manifest: Manifest,
-    pub adapter: &'static dyn Adapter,
-}
-
-const BUILT_IN: &[(&str, &str, &dyn Adapter)] = &[("claude", include_str!("kinds/claude.toml"), &claude::Claude)];
-
-pub fn kinds() -> Vec<Kind> {
-    let parse = |(name, manifest, adapter): &(&str, &str, &'static dyn Adapter)| Kind {
-        name: (*name).to_owned(),
-        manifest: toml::from_str(manifest).expect("every test parses the built-in manifests"),
-        adapter: *adapter,
-    };
-    BUILT_IN.iter().map(parse).collect()
+    fn conversation(&self, _transcript: &Path, _session: &str) -> Result<Vec<Message>> {
+        Ok(Vec::new())
+    }
 }

@@ -7,6 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
 use serde::de::DeserializeOwned;
 
+use crate::model::evidence::{Claim, Phase};
 use crate::store::memory::Memory;
 use crate::system::process::{Process, Processes, Table};
 use crate::system::tail::{Digest, Tail};
@@ -53,6 +54,38 @@ impl<'a> Probe<'a> {
         let entry = entry.unwrap_or_else(|| (self.now, cue, search(self)));
         self.memory.keep(key, &entry);
         entry.2
+    }
+
+    /// Searches until there is an answer, and then never again.
+    pub fn constant<T: Serialize + DeserializeOwned>(
+        &mut self,
+        key: String,
+        search: impl FnOnce() -> Option<T>,
+    ) -> Option<T> {
+        let answer = self.memory.recall(&key).or_else(search)?;
+        self.memory.keep(key, &answer);
+        Some(answer)
+    }
+
+    /// The value that came with `cue` when that last changed.
+    pub fn lasting<C, T>(&mut self, key: String, cue: C, value: T) -> T
+    where
+        C: PartialEq + Serialize + DeserializeOwned,
+        T: Serialize + DeserializeOwned,
+    {
+        let entry = self.memory.recall::<(C, T)>(&key).filter(|(old_cue, _)| *old_cue == cue).unwrap_or((cue, value));
+        self.memory.keep(key, &entry);
+        entry.1
+    }
+
+    /// A call that seems stuck is not, if the agent has started a command since.
+    pub fn unless_running(&self, claim: Claim, agent: &Process) -> Claim {
+        match (claim.phase, claim.at) {
+            (Phase::CallingBriefly, Some(called)) if self.command_of(agent, called).is_some() => {
+                Claim { phase: Phase::Calling, ..claim }
+            }
+            _ => claim,
+        }
     }
 
     /// A child that runs a shell tool. Agents give those a session of their own, which their servers lack.

@@ -1,13 +1,15 @@
 //! What an adapter is given, and what it gives back.
 
+use std::cell::OnceCell;
 use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 
 use jiff::Timestamp;
 
 use super::Kind;
-use super::manifest::Role;
+use super::recognition::Role;
 use crate::model::evidence::Claim;
+use crate::store::reports::Report;
 use crate::system::paths;
 use crate::system::process::Process;
 
@@ -21,9 +23,30 @@ pub struct Candidate<'a> {
     pub environment: HashMap<String, String>,
     /// The title of its pane, if it draws in one.
     pub title: Option<String>,
+    /// The bottom rows of its screen and what they mean, once a reading has been in doubt.
+    pub screen: OnceCell<String>,
+    pub screen_claim: OnceCell<Claim>,
+    pub report: Option<&'a Report>,
+}
+
+/// The candidates that are not helpers.
+pub fn agents<'a, 'b>(candidates: &'a [Candidate<'b>]) -> impl Iterator<Item = &'a Candidate<'b>> {
+    candidates.iter().filter(|candidate| candidate.role != Role::Helper)
+}
+
+/// What only the screen can settle.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Doubt {
+    Status,
+    /// More than the status, so the adapter reads again once it has the screens.
+    Session,
 }
 
 impl Candidate<'_> {
+    pub fn reported_session(&self) -> Option<&str> {
+        self.report?.session.as_deref()
+    }
+
     /// The folder that this variable names in the agent's own environment, else `default` under its home.
     pub fn home(&self, variable: &str, default: &str) -> PathBuf {
         let path = |name: &str| self.environment.get(name).map(PathBuf::from);
@@ -45,7 +68,7 @@ impl Candidate<'_> {
     }
 
     pub fn title_claim(&self) -> Option<Claim> {
-        self.kind.manifest.title.read_title(self.title.as_deref()?)
+        self.kind.manifest.title.read_title(self.title.as_deref().filter(|_| self.role != Role::Headless)?)
     }
 }
 
@@ -60,8 +83,7 @@ pub struct Reading<'a> {
     /// When this process took up its session.
     pub began: Timestamp,
     pub claims: Vec<Claim>,
-    /// Whether the claims leave a doubt that only the screen can settle.
-    pub wants_screen: bool,
+    pub doubt: Option<Doubt>,
     pub details: Details,
 }
 
@@ -75,7 +97,7 @@ impl<'a> Reading<'a> {
             headless: candidate.role == Role::Headless || process.tty.is_none(),
             began: process.started,
             claims: Vec::new(),
-            wants_screen: false,
+            doubt: None,
             details: Details { folder: candidate.folder.clone(), ..Details::default() },
         }
     }

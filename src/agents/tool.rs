@@ -10,8 +10,12 @@ const FILES: [&str; 4] = ["file_path", "filePath", "notebook_path", "path"];
 
 /// Such as `Bash: npm test`, `Edit: cart.rs` or `Question: Which colour?`.
 pub fn describe(name: &str, input: &Value) -> String {
-    let questions: Vec<&str> =
-        input["questions"].as_array().into_iter().flatten().filter_map(|each| each["question"].as_str()).collect();
+    let questions: Vec<&str> = input["questions"]
+        .as_array()
+        .into_iter()
+        .flatten()
+        .filter_map(|each| each["question"].as_str().or(each["title"].as_str()))
+        .collect();
     if !questions.is_empty() {
         return text::exact(&format!("Question: {}", questions.join("\n")));
     }
@@ -19,7 +23,8 @@ pub fn describe(name: &str, input: &Value) -> String {
     let file = || first(&FILES).map(|path| path.trim_end_matches('/').rsplit('/').next().unwrap_or(path));
     let everything = || input.as_object().filter(|input| !input.is_empty()).map(|_| input.to_string());
     let subject = first(&TELLING).or_else(file).map(str::to_owned).or_else(everything);
-    let name = name.strip_prefix("mcp__").map_or_else(|| name.to_owned(), |name| name.replacen("__", ".", 1));
+    let capitalised = || name.chars().take(1).flat_map(char::to_uppercase).chain(name.chars().skip(1)).collect();
+    let name: String = name.strip_prefix("mcp__").map_or_else(capitalised, |name| name.replacen("__", ".", 1));
     text::exact(&subject.map_or_else(|| name.clone(), |subject| format!("{name}: {subject}")))
 }
 

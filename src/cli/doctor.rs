@@ -4,6 +4,8 @@ use anstyle::AnsiColor;
 use anyhow::Result;
 
 use super::output;
+use crate::agents::Kind;
+use crate::agents::catalogue::Catalogue;
 use crate::control::refresh;
 use crate::model::status::Status;
 use crate::model::text;
@@ -39,6 +41,7 @@ pub fn run() -> Result<()> {
     let mut report = Report::default();
     installation(&mut report);
     servers(&mut report, &look);
+    kinds(&mut report, &look);
     agents(&mut report, &look);
     swallowed(&mut report, &look);
     output::styled(&report.0.join("\n"))
@@ -46,8 +49,12 @@ pub fn run() -> Result<()> {
 
 fn installation(report: &mut Report) {
     report.section(concat!("tmuster ", env!("CARGO_PKG_VERSION")));
-    let places: [(&str, Result<PathBuf>); 3] =
-        [("binary", paths::own_binary()), ("state", paths::state()), ("runtime", paths::runtime())];
+    let places: [(&str, Result<PathBuf>); 4] = [
+        ("binary", paths::own_binary()),
+        ("config", paths::config()),
+        ("state", paths::state()),
+        ("runtime", paths::runtime()),
+    ];
     for (name, place) in places {
         match place {
             Ok(path) => report.ok(&format!("{name}: {}", path.display())),
@@ -75,10 +82,10 @@ fn servers(report: &mut Report, look: &Look) {
         report.fault("no server answers", "start tmux; badges and jumps need it");
     }
     for server in &look.servers {
-        let name = format!("server {}", server.socket);
+        report.section(&text::line(&format!("tmux server {}", server.socket)));
         match plugin::inspect(server.tmux()) {
             Ok(Some(parts)) => {
-                report.ok(&format!("{name}: the plugin is loaded"));
+                report.ok("the plugin is loaded");
                 for part in parts {
                     match part.advice {
                         Some(advice) => report.fault(&part.summary, &advice),
@@ -87,10 +94,10 @@ fn servers(report: &mut Report, look: &Look) {
                 }
             }
             Ok(None) => report.fault(
-                &format!("{name}: the plugin is not loaded"),
+                "the plugin is not loaded",
                 "end your tmux.conf with run-shell 'tmuster init tmux', and run `tmuster init tmux` once now",
             ),
-            Err(error) => report.fault(&format!("{name}: {error:#}"), "check it with `tmux list-sessions`"),
+            Err(error) => report.fault(&format!("{error:#}"), "check it with `tmux list-sessions`"),
         }
     }
 }
@@ -102,15 +109,33 @@ fn release(version: &str) -> Option<(u32, u32)> {
     numbers.next().zip(numbers.next())
 }
 
+fn kinds(report: &mut Report, look: &Look) {
+    report.section("Kinds");
+    let catalogue = Catalogue::load();
+    let (installed, absent): (Vec<&Kind>, Vec<&Kind>) = catalogue
+        .kinds
+        .iter()
+        .partition(|kind| kind.manifest.launch.first().is_some_and(|program| which::which(program).is_ok()));
+    for (kinds, finding) in [(installed, "on PATH"), (absent, "also known")] {
+        if !kinds.is_empty() {
+            report.ok(&format!(
+                "{finding}: {}",
+                kinds.iter().map(|kind| kind.name.as_str()).collect::<Vec<&str>>().join(", ")
+            ));
+        }
+    }
+    look.faults.iter().for_each(|fault| report.fault(fault, "`man tmuster-agents` describes the format"));
+}
+
 fn agents(report: &mut Report, look: &Look) {
     report.section("Agents");
     if look.observed.is_empty() {
         report.fault("none is running", "start one; only your own processes on this machine are listed");
     }
     for Observed { agent, details, .. } in &look.observed {
-        let version = details.version.as_deref().unwrap_or_default();
+        let version = details.version.as_ref().map(|version| format!(" {version}")).unwrap_or_default();
         let finding =
-            format!("{}: {} {version}, {}, in {}", agent.name, agent.product, agent.status, detail::whereabouts(agent));
+            format!("{}: {}{version}, {}, in {}", agent.name, agent.product, agent.status, detail::whereabouts(agent));
         if agent.status == Status::Unknown {
             report.fault(&finding, &format!("nothing tells its state; see `tmuster show {} --why`", agent.pid));
         } else {

@@ -38,7 +38,9 @@ fn load_into_tmux() -> Result<()> {
         output::raw(&format!("tmuster: {complaint}"))?;
     }
     if std::io::stdout().is_terminal() {
-        output::raw(&format!("Loaded into the running tmux server. To keep it, end your tmux.conf with:\n  {LINE}"))?;
+        output::raw(&format!(
+            "Loaded into the running tmux server. To keep it, end your tmux.conf with:\n  {LINE}\nIf you have a theme, `tmuster doctor` says how to place the badges."
+        ))?;
     }
     Ok(())
 }

@@ -2,7 +2,7 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::output;
-use crate::agents;
+use crate::agents::catalogue::Catalogue;
 use crate::control::refresh;
 use crate::model::status::Status;
 use crate::view::table;
@@ -27,11 +27,14 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    for kind in &arguments.kind {
-        let known: Vec<String> = agents::kinds().into_iter().map(|kind| kind.name).collect();
+    let look = refresh::look();
+    look.faults.iter().for_each(|fault| output::warn(fault));
+    for kind in
+        arguments.kind.iter().filter(|kind| !look.agents().iter().any(|agent| agent.kind.eq_ignore_ascii_case(kind)))
+    {
+        let known: Vec<String> = Catalogue::load().kinds.into_iter().map(|kind| kind.name).collect();
         ensure!(known.contains(&kind.to_lowercase()), "there is no kind {kind:?}; the kinds are {}", known.join(", "));
     }
-    let look = refresh::look();
     let mut agents = look.agents();
     agents.retain(|agent| arguments.status.is_empty() || arguments.status.contains(&agent.status));
     agents.retain(|agent| {

@@ -2,9 +2,10 @@ use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
 use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
 
-use super::target;
+use super::{output, target};
 use crate::control::mark::{self, Change};
 use crate::control::refresh;
+use crate::model::status::Status;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -43,5 +44,13 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         (Mark::Snooze, None) => bail!("snooze needs a duration, as in: tmuster mark NAME snooze 10m"),
         (_, Some(_)) => bail!("only snooze takes a duration; leave it out"),
     };
-    mark::apply(target::resolve(&refresh::look(), &arguments.name)?, change)
+    let look = refresh::look();
+    let observed = target::resolve(&look, &arguments.name)?;
+    if let (Change::Seen, status @ (Status::Waiting | Status::Error)) = (change, observed.agent.status) {
+        output::warn(&format!(
+            "{} keeps the status {status} until it goes on; to set it aside, snooze it",
+            observed.agent.name
+        ));
+    }
+    mark::apply(observed, change)
 }

@@ -3,11 +3,13 @@
 mod completions;
 mod doctor;
 mod focus;
+mod hooks;
 mod init;
 mod list;
 mod mark;
 mod output;
 mod pick;
+mod report;
 mod show;
 mod status;
 mod target;
@@ -15,14 +17,14 @@ mod target;
 #[cfg(test)]
 mod generated;
 
-use std::io::{self, ErrorKind, Write};
+use std::io::{self, ErrorKind};
 use std::process::ExitCode;
 
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
 use crate::model::refusal::Refusal;
-use crate::model::text;
+use crate::store::log;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -61,6 +63,10 @@ enum Verb {
     Mark(mark::Arguments),
     /// Set up a host
     Init(init::Arguments),
+    /// Add or remove an optional hook in an agent's settings
+    Hooks(hooks::Arguments),
+    /// State an agent's status, from a program or a hook; it never prints or fails
+    Report(report::Arguments),
     /// Check the set-up, and say what to do about each fault
     Doctor,
     /// Print a shell's completion script
@@ -69,7 +75,15 @@ enum Verb {
 
 /// Runs the command line of this process.
 pub fn run() -> ExitCode {
-    let cli = Cli::parse();
+    let cli = match Cli::try_parse() {
+        Ok(cli) => cli,
+        // Claude Code takes a hook's exit code 2 as an order to stop.
+        Err(error) if error.use_stderr() && std::env::args_os().nth(1).is_some_and(|verb| verb == "report") => {
+            log::swallow(&format!("report: {error}"));
+            return ExitCode::SUCCESS;
+        }
+        Err(error) => error.exit(),
+    };
     let outcome = match cli.verb.unwrap_or(Verb::List(cli.list)) {
         Verb::List(arguments) => list::run(&arguments),
         Verb::Status(arguments) => status::run(&arguments),
@@ -78,6 +92,8 @@ pub fn run() -> ExitCode {
         Verb::Focus(arguments) => focus::run(&arguments),
         Verb::Mark(arguments) => mark::run(&arguments),
         Verb::Init(arguments) => init::run(&arguments),
+        Verb::Hooks(arguments) => hooks::run(&arguments),
+        Verb::Report(arguments) => report::run(&arguments),
         Verb::Doctor => doctor::run(),
         Verb::Completions(arguments) => completions::run(&arguments),
     };
@@ -94,6 +110,6 @@ fn exit_code(outcome: Result<()>) -> u8 {
         Some(Refusal::Declined(_)) => 1,
         None => 2,
     };
-    let _closed = writeln!(io::stderr(), "tmuster: {}", text::block(&format!("{error:#}")));
+    output::warn(&format!("{error:#}"));
     code
 }

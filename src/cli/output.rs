@@ -5,6 +5,8 @@ use std::io::{self, Write};
 use anyhow::Result;
 use serde::Serialize;
 
+use crate::model::text;
+
 /// Drops the styles in a pipe and under `NO_COLOR`.
 pub fn styled(text: &str) -> Result<()> {
     Ok(anstream::stdout().write_all(format!("{text}\n").as_bytes())?)
@@ -12,6 +14,10 @@ pub fn styled(text: &str) -> Result<()> {
 
 pub fn raw(text: &str) -> Result<()> {
     Ok(io::stdout().write_all(format!("{text}\n").as_bytes())?)
+}
+
+pub fn warn(message: &str) {
+    let _closed = writeln!(io::stderr(), "tmuster: {}", text::block(message));
 }
 
 pub fn json(value: &impl Serialize) -> Result<()> {

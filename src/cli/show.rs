@@ -4,7 +4,8 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{output, target};
-use crate::agents;
+use crate::agents::Kind;
+use crate::agents::catalogue::Catalogue;
 use crate::control::refresh;
 use crate::model::agent::{Agent, Message};
 use crate::model::text;
@@ -53,7 +54,9 @@ struct Evidence {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let look = refresh::look();
     let observed = target::resolve(&look, &arguments.name)?;
-    let conversation = arguments.conversation.then(|| conversation(observed)).transpose()?;
+    let catalogue = Catalogue::load();
+    let kind = catalogue.get(&observed.agent.kind);
+    let conversation = arguments.conversation.then(|| conversation(observed, kind)).transpose()?;
     if arguments.json {
         return output::json(&Document {
             agent: &observed.agent,
@@ -61,8 +64,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             conversation,
         });
     }
+    let resume = kind.and_then(|kind| kind.manifest.resume_command(observed.agent.session_id.as_deref()));
     let sections = [
-        Some(detail::fields(&observed.agent, look.now)),
+        Some(detail::fields(&observed.agent, resume.as_deref(), look.now)),
         arguments.why.then(|| detail::why(&observed.claims, observed.rule, look.now)),
         conversation.as_deref().map(detail::conversation),
     ];
@@ -79,8 +83,7 @@ fn why(observed: &Observed) -> Why {
     Why { rule: observed.rule, evidence: evidence.collect() }
 }
 
-fn conversation(Observed { agent, details, .. }: &Observed) -> Result<Vec<Message>> {
-    let kind = agents::kinds().into_iter().find(|kind| kind.name == agent.kind);
+fn conversation(Observed { details, .. }: &Observed, kind: Option<&Kind>) -> Result<Vec<Message>> {
     let Some((kind, path)) = kind.zip(details.transcript.as_ref()) else { return Ok(Vec::new()) };
     let session = details.session_id.as_deref().unwrap_or_default();
     kind.adapter.conversation(path, session).with_context(|| format!("cannot read {}", path.display()))

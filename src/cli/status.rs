@@ -24,10 +24,7 @@ pub struct Arguments {
 
 /// Prints no error, whatever happens: `doctor` shows what was swallowed.
 pub fn run(arguments: &Arguments) -> Result<()> {
-    std::panic::set_hook(Box::new(|panic| {
-        log::swallow(&format!("status: {panic}"));
-        std::process::exit(0);
-    }));
+    log::swallow_panics();
     let snapshot = refresh::snapshot((arguments.format == Format::Tmux).then(tmux::own_socket).as_deref());
     let mut agents: Vec<&Agent> = snapshot.agents.iter().collect();
     if arguments.here {

@@ -31,7 +31,7 @@ pub fn go_to(look: &Look, observed: &Observed, caller: Option<Caller<'_>>) -> Re
             return Err(refusal("no terminal or --client to take to"));
         }
         swallow(mark::apply(observed, Change::Seen));
-        return Err(jump::attach(server, pane));
+        return jump::attach(server, pane);
     };
     travel(caller, server, pane)?;
     let origin = origin(caller);
@@ -42,16 +42,24 @@ pub fn go_to(look: &Look, observed: &Observed, caller: Option<Caller<'_>>) -> Re
     Ok(())
 }
 
-/// Those not yet visited come first, in order of attention; then the one visited longest ago.
+/// The most urgent. From an agent's pane the round goes on: to one not yet visited, else the one visited longest ago.
 pub fn next<'a>(look: &'a Look, caller: Option<Caller<'_>>) -> Result<&'a Observed> {
     let needy = || look.observed.iter().filter(|each| each.agent.wants_attention());
     let is_here = |each: &Observed| {
         caller.is_some_and(|caller| each.agent.is_in_pane(&caller.server.socket, &caller.client.pane))
     };
-    let visited = |each: &Observed| each.seen.filter(|seen| *seen >= each.since);
+    let on_a_round = look.observed.iter().any(is_here);
+    let visited = |each: &Observed| each.seen.filter(|seen| on_a_round && *seen >= each.since);
     // One out of reach comes last, where it is at least named.
     let next = needy().min_by_key(|each| (each.agent.pane.is_none(), is_here(each), visited(each)));
-    next.ok_or_else(|| declined("no agent needs you"))
+    let snoozed = look.observed.iter().filter(|each| each.agent.status.needs_user()).count();
+    next.ok_or_else(|| {
+        declined(if snoozed > 0 {
+            format!("no agent needs you ({snoozed} snoozed)")
+        } else {
+            "no agent needs you".into()
+        })
+    })
 }
 
 pub fn go_back(look: &Look, caller: Option<Caller<'_>>) -> Result<()> {

@@ -2,5 +2,7 @@
 
 pub mod client;
 pub mod focus;
+pub mod hooks;
 pub mod mark;
 pub mod refresh;
+pub mod report;

@@ -5,13 +5,13 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::agents;
+use crate::agents::catalogue::Catalogue;
 use crate::observe::{self, Look};
 use crate::store::cache::Cache;
-use crate::store::log;
 use crate::store::marks::Marks;
 use crate::store::memory::Memory;
 use crate::store::snapshot::Snapshot;
+use crate::store::{log, reports};
 use crate::terminal::tmux::options;
 use crate::view;
 
@@ -57,7 +57,10 @@ fn take(cache: Option<&Cache>, holds_lock: bool, subscriber: Option<&str>) -> Lo
     let mut memory = cache.map(Memory::load).unwrap_or_default();
     let stored = Marks::load(&machine);
     let mut marks = stored.as_ref().cloned().unwrap_or_default();
-    let mut look = observe::look(&agents::kinds(), &mut memory, &mut marks);
+    let (mut catalogue, reports) = (Catalogue::load(), cache.map(reports::load).unwrap_or_default());
+    reports.values().for_each(|report| catalogue.admit(&report.kind));
+    let mut look = observe::look(&catalogue.kinds, &reports, &mut memory, &mut marks);
+    look.faults = catalogue.faults;
 
     let mut outcomes: Vec<Result<()>> = vec![stored.and_then(|before| match before == marks {
         true => Ok(()),

@@ -5,7 +5,7 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::status::Reason;
+use super::status::{Reason, Status};
 
 /// Declared from the most trusted to the least.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -17,12 +17,16 @@ pub enum Source {
     Title,
     Process,
     Transcript,
+    /// What a program or its hook told `tmuster report`.
+    Report,
+    /// What earlier looks saw.
+    Memory,
 }
 
 impl Source {
-    /// Transcripts record changes and can miss one. The rest show the present.
+    /// These record changes and can miss one. The rest show the present.
     pub fn is_history(self) -> bool {
-        self == Self::Transcript
+        self >= Self::Transcript
     }
 }
 
@@ -49,6 +53,22 @@ pub enum Phase {
     Interrupted,
     /// No turn yet.
     Fresh,
+}
+
+impl Phase {
+    /// The phase that a user's pattern or a program's report means by a status. `None` for `unknown`.
+    pub fn stated(status: Status, reason: Option<Reason>) -> Option<Self> {
+        let reason = reason.filter(|reason| reason.status() == status);
+        Some(match status {
+            Status::Waiting => Self::Blocked(reason.unwrap_or(Reason::Permission)),
+            Status::Error => Self::Failed(reason.unwrap_or(Reason::Api)),
+            Status::Done => Self::Finished,
+            Status::Running => Self::Working,
+            Status::Idle if reason == Some(Reason::Interrupted) => Self::Interrupted,
+            Status::Idle => Self::Resting,
+            Status::Unknown => return None,
+        })
+    }
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]

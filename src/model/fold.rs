@@ -104,7 +104,8 @@ fn by_present(present: &Claim, history: Option<&Claim>) -> Verdict {
         (Phase::Paused, Some(Phase::Calling | Phase::CallingBriefly)) => {
             waiting(Reason::Permission, "it is not working, and a tool call has no result")
         }
-        _ => ending(present).unwrap_or_else(|| at_rest(present, history)),
+        // A history that knows how the turn ended knows it better than a screen does.
+        _ => history.and_then(ending).or_else(|| ending(present)).unwrap_or_else(|| at_rest(present, history)),
     }
 }
 
@@ -141,6 +142,7 @@ fn ending(claim: &Claim) -> Option<Verdict> {
         Phase::Interrupted => {
             Some(verdict(Status::Idle, "the user stopped the last turn").because(Reason::Interrupted))
         }
+        Phase::Resting if claim.source.is_history() => Some(verdict(Status::Idle, "it said that it is at rest")),
         Phase::Fresh => Some(verdict(Status::Idle, "there has been no turn in this run")),
         _ => None,
     }

@@ -58,6 +58,30 @@ pub enum Reason {
 }
 
 impl Reason {
+    /// By the first HTTP status or telling words in an error's text.
+    pub fn of_failure(error: &str) -> Self {
+        let mut numbers = error.split(|character: char| !character.is_ascii_alphanumeric()).flat_map(str::parse::<u16>);
+        let error = error.to_lowercase().replace([' ', '_'], "");
+        match Self::of_http_failure(numbers.find(|code| (400..600).contains(code))) {
+            Self::Api if ["ratelimit", "usagelimit", "quota"].iter().any(|words| error.contains(words)) => {
+                Self::RateLimit
+            }
+            Self::Api if ["authentication", "unauthorized", "apikey"].iter().any(|words| error.contains(words)) => {
+                Self::Auth
+            }
+            reason => reason,
+        }
+    }
+
+    /// The one status that it can explain.
+    pub fn status(self) -> Status {
+        match self {
+            Self::Permission | Self::Question | Self::Plan | Self::Dialog => Status::Waiting,
+            Self::RateLimit | Self::Auth | Self::Api => Status::Error,
+            Self::Interrupted | Self::Suspended => Status::Idle,
+        }
+    }
+
     pub fn of_http_failure(code: Option<u16>) -> Self {
         match code {
             Some(429) => Self::RateLimit,

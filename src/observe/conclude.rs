@@ -59,7 +59,14 @@ fn judge(mut reading: Reading<'_>, terminals: &Terminals, mark: &mut Mark, probe
     }
     let since = since(&verdict, &reading, probe);
 
-    let details = reading.details;
+    let mut details = reading.details;
+    if let Some((message, claim)) =
+        reading.candidate.report.and_then(|report| report.message.clone().zip(report.claim.as_ref()))
+    {
+        let is_outcome = matches!(claim.phase, Phase::Finished | Phase::Failed(_));
+        if is_outcome { &mut details.reply } else { &mut details.activity }.get_or_insert(message);
+    }
+    details.last_active = details.last_active.or(reading.candidate.report.and_then(|report| report.claim.as_ref()?.at));
     let brief = |words: &Option<String>| words.as_deref().and_then(text::brief);
     let in_turn = matches!(verdict.status, Status::Running | Status::Waiting);
     let agent = Agent {

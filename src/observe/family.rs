@@ -1,8 +1,9 @@
 //! Counts a headless agent that another agent started as that one's subagent.
 
-use crate::agents::manifest::Role;
+use crate::agents::PARENT_SESSION;
 use crate::agents::probe::Probe;
 use crate::agents::reading::{Candidate, Reading};
+use crate::agents::recognition::Role;
 use crate::model::evidence::{Claim, Phase, Source};
 use crate::model::fold::{Circumstances, fold};
 use crate::model::status::Status;
@@ -13,22 +14,30 @@ pub fn without_subagents<'a>(
     candidates: &[Vec<Candidate<'_>>],
     probe: &Probe<'_>,
 ) -> Vec<Reading<'a>> {
-    readings.retain(|reading| {
-        reading.candidate.process.tty.is_some()
-            || reading.candidate.role == Role::Headless
-            || reading.details.session_id.is_some()
+    readings.retain(|Reading { candidate, details, .. }| {
+        candidate.process.tty.is_some()
+            || candidate.role == Role::Headless
+            || candidate.report.is_some()
+            || details.session_id.is_some()
     });
+    let is_bridge: Vec<bool> = readings.iter().map(|reading| reading.claims.is_empty() && reading.headless).collect();
+    let status = |reading: &Reading<'_>| fold(&reading.claims, &Circumstances::unseen(probe.now, reading.began));
     // Youngest first, so that a subagent hands its own subagents up.
     for index in (0..readings.len()).rev() {
-        let Some(parent) = parent_of(&readings[index], &readings, candidates, probe) else { continue };
-        let child = &readings[index];
-        let count = 1 + child.details.subagents;
-        let verdict = fold(&child.claims, &Circumstances::unseen(probe.now, child.began));
+        let Some(parent) = parent_of(&readings[index], &readings[..index], candidates, probe) else { continue };
+        let child = readings.remove(index);
+        let (verdict, parent_is_bridge, parent) = (status(&child), is_bridge[parent], &mut readings[parent]);
+        if parent_is_bridge {
+            // An editor's bridge has no state but that of the agents which it runs.
+            if verdict.status <= status(parent).status {
+                (parent.claims, parent.details, parent.began) = (child.claims, child.details, child.began);
+            }
+            continue;
+        }
         let detail = format!("pid {} is a headless agent that it started", child.candidate.process.id.pid);
         let claim = Claim::new(Source::Process, Phase::Delegating, detail).at(verdict.since);
-        readings[parent].details.subagents += count;
-        readings[parent].claims.extend((verdict.status == Status::Running).then_some(claim));
-        readings.remove(index);
+        parent.details.subagents += 1 + child.details.subagents;
+        parent.claims.extend((verdict.status == Status::Running).then_some(claim));
     }
     readings
 }
@@ -50,5 +59,6 @@ fn parent_of(
             break;
         }
     }
-    None
+    let session = child.candidate.environment.get(PARENT_SESSION).filter(|_| child.headless)?;
+    readings.iter().position(|reading| reading.details.session_id.as_ref() == Some(session))
 }

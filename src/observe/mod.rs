@@ -3,8 +3,9 @@
 mod conclude;
 mod family;
 mod locate;
-mod scan;
+pub mod scan;
 mod screens;
+mod turns;
 
 #[cfg(test)]
 mod replay;
@@ -15,11 +16,13 @@ use jiff::Timestamp;
 
 use crate::agents::Kind;
 use crate::agents::probe::Probe;
-use crate::agents::reading::{Candidate, Details, Reading};
+use crate::agents::reading::{Candidate, Details, Doubt, Reading};
 use crate::model::agent::Agent;
 use crate::model::evidence::Claim;
 use crate::store::marks::Marks;
 use crate::store::memory::Memory;
+use crate::store::reports::Reports;
+use crate::system::paths;
 use crate::system::process::{Native, ProcessId, Processes, Table};
 use crate::terminal::tmux::survey::{Server, Survey};
 use crate::terminal::tmux::{self, Inside};
@@ -34,6 +37,8 @@ pub struct Look {
     pub servers: Vec<Server>,
     /// What cost the look some detail.
     pub problems: Vec<String>,
+    /// What is wrong in the user's own files.
+    pub faults: Vec<String>,
 }
 
 /// An agent, with what lies behind it.
@@ -60,11 +65,11 @@ impl Look {
 
 /// Names the set of processes that a look can see, for what is stored about them.
 pub fn machine() -> String {
-    [Some(Native.boot()), crate::system::paths::scope()].into_iter().flatten().collect::<Vec<String>>().join(" ")
+    [Some(Native.boot()), paths::scope()].into_iter().flatten().collect::<Vec<String>>().join(" ")
 }
 
 /// Gives new agents their names in `marks`, and notes there which finishes the user is looking at.
-pub fn look(kinds: &[Kind], memory: &mut Memory, marks: &mut Marks) -> Look {
+pub fn look(kinds: &[Kind], reports: &Reports, memory: &mut Memory, marks: &mut Marks) -> Look {
     // The servers known beforehand answer while the processes are swept.
     let mut sockets: BTreeSet<String> = memory.recall(KNOWN_SOCKETS).unwrap_or_default();
     sockets.insert(tmux::own_socket());
@@ -73,8 +78,9 @@ pub fn look(kinds: &[Kind], memory: &mut Memory, marks: &mut Marks) -> Look {
     let now = Timestamp::now();
     let table = Table::sweep(&Native);
     let mut probe = Probe { processes: &Native, table: &table, memory, now, problems: Vec::new() };
-    let announced = |kind: &Kind| kind.adapter.announced();
-    let mut candidates = scan::candidates(kinds, announced, crate::system::paths::scope().as_deref(), &Native, &table);
+    let announced = kinds.iter().map(|kind| kind.adapter.announced()).collect();
+    let mut candidates =
+        scan::candidates(kinds, &scan::Hints { reports, announced, scope: paths::scope() }, &Native, &table);
 
     let named = candidates.iter().flatten().filter_map(|candidate| Inside::parse(candidate.environment.get("TMUX")?));
     surveys.extend(
@@ -88,7 +94,7 @@ pub fn look(kinds: &[Kind], memory: &mut Memory, marks: &mut Marks) -> Look {
     let worth_asking: BTreeSet<&String> =
         sockets.iter().filter(hosts).chain(subscribers).chain(&terminals.silent).collect();
     probe.memory.keep(KNOWN_SOCKETS.to_owned(), &worth_asking);
-    Look { now, observed, problems: probe.problems, servers: terminals.servers }
+    Look { now, observed, problems: probe.problems, faults: Vec::new(), servers: terminals.servers }
 }
 
 /// `candidates` has one list for each kind.
@@ -104,12 +110,25 @@ fn observe<'a>(
         candidate.title = place.map(|place| place.pane.title.clone());
     }
     let candidates = &*candidates;
-    let mut readings: Vec<Reading<'_>> = Vec::new();
-    for of_kind in candidates {
-        readings.extend(of_kind.first().map(|first| first.kind.adapter.read(of_kind, probe)).unwrap_or_default());
+    let read = |of_kind: &'a Vec<Candidate<'a>>, probe: &mut Probe<'_>| {
+        of_kind.first().map(|first| first.kind.adapter.read(of_kind, probe)).unwrap_or_default()
+    };
+    let mut readings: Vec<Reading<'_>> = candidates.iter().flat_map(|of_kind| read(of_kind, probe)).collect();
+    screens::consult(&readings, terminals, capture, probe);
+    for of_kind in candidates.iter().filter(|of_kind| of_kind.iter().any(|candidate| candidate.screen.get().is_some()))
+    {
+        let is_of_kind = |reading: &Reading<'_>| reading.candidate.kind.name == of_kind[0].kind.name;
+        if readings.iter().any(|reading| is_of_kind(reading) && reading.doubt == Some(Doubt::Session)) {
+            readings.retain(|reading| !is_of_kind(reading));
+            readings.extend(read(of_kind, probe));
+        }
+    }
+    for reading in &mut readings {
+        let candidate = reading.candidate;
+        reading.claims.extend(candidate.screen_claim.get().cloned());
+        reading.claims.extend(candidate.report.and_then(|report| report.claim.clone()));
+        turns::recall(reading, probe);
     }
     readings.sort_by_key(|reading| reading.candidate.process.id);
-    let mut readings = family::without_subagents(readings, candidates, probe);
-    screens::consult(&mut readings, terminals, capture, probe);
-    conclude::conclude(readings, terminals, marks, probe)
+    conclude::conclude(family::without_subagents(readings, candidates, probe), terminals, marks, probe)
 }

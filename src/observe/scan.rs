@@ -1,44 +1,86 @@
 //! Picks the processes that run an agent's program.
 
+use std::collections::HashMap;
+
 use jiff::SignedDuration;
 
-use crate::agents::Kind;
-use crate::agents::manifest::{Invocation, Role};
 use crate::agents::reading::Candidate;
+use crate::agents::recognition::{Invocation, Role};
+use crate::agents::{Kind, PARENT_SESSION};
+use crate::store::reports::Reports;
 use crate::system::paths::SCOPE;
 use crate::system::process::{Process, Processes, Table};
 
 /// A wrapper starts its program at once. A later child is something that the agent ran.
 const WRAPPER_DELAY: SignedDuration = SignedDuration::from_secs(20);
 
+/// What makes a process a candidate beside its name.
+pub struct Hints<'a> {
+    pub reports: &'a Reports,
+    /// For each kind, the pids that its own files name.
+    pub announced: Vec<Vec<u32>>,
+    pub scope: Option<String>,
+}
+
+pub fn invocation(pid: u32, processes: &dyn Processes) -> Invocation {
+    Invocation::new(processes.arguments(pid), || Some(processes.executable(pid)?.to_str()?.to_owned()))
+}
+
+/// The index of its kind, and its role.
+pub fn recognise(kinds: &[Kind], invocation: &Invocation) -> Option<(usize, Role)> {
+    kinds.iter().enumerate().find_map(|(index, kind)| Some((index, kind.manifest.process.role(invocation)?)))
+}
+
 /// One list for each kind, oldest first.
 pub fn candidates<'a>(
     kinds: &'a [Kind],
-    announced: impl Fn(&Kind) -> Vec<u32>,
-    scope: Option<&str>,
+    hints: &Hints<'a>,
     processes: &dyn Processes,
     table: &'a Table<'_>,
 ) -> Vec<Vec<Candidate<'a>>> {
-    let announced: Vec<Vec<u32>> = kinds.iter().map(announced).collect();
     let mut found: Vec<Vec<Candidate<'a>>> = kinds.iter().map(|_| Vec::new()).collect();
+    let mut suspicious: HashMap<&str, bool> = HashMap::new();
     for (pid, name) in table.names() {
-        let announcer = announced.iter().position(|pids| pids.contains(&pid));
-        let suspect = announcer.is_some() || kinds.iter().any(|kind| kind.manifest.process.may_be(name));
-        if !suspect || !processes.is_mine(pid) {
+        let announcer = hints.announced.iter().position(|pids| pids.contains(&pid));
+        let report = hints
+            .reports
+            .iter()
+            .find(|(id, _)| id.pid == pid && table.get(pid).is_some_and(|process| process.id == **id));
+        let report = report.map(|(_, report)| report);
+        let named =
+            *suspicious.entry(name).or_insert_with(|| kinds.iter().any(|kind| kind.manifest.process.may_be(name)));
+        if !(named || announcer.is_some() || report.is_some()) || !processes.is_mine(pid) {
             continue;
         }
-        let invocation =
-            Invocation::new(processes.arguments(pid), || Some(processes.executable(pid)?.to_str()?.to_owned()));
-        let recognised =
-            kinds.iter().enumerate().find_map(|(index, kind)| Some((index, kind.manifest.process.role(&invocation)?)));
+        let invocation = invocation(pid, processes);
+        let reported = || {
+            Some((
+                kinds.iter().position(|kind| Some(&kind.name) == report.map(|report| &report.kind))?,
+                Role::Interactive,
+            ))
+        };
         // The announcement may be a dead process's, so only the adapter can make this one an agent.
-        let Some((index, role)) = recognised.or(announcer.map(|index| (index, Role::Helper))) else { continue };
+        let announced = announcer.map(|index| (index, Role::Helper));
+        let Some((index, role)) = recognise(kinds, &invocation).or_else(reported).or(announced) else { continue };
         let Some(process) = table.get(pid) else { continue };
         let kind = &kinds[index];
-        let environment = processes.environment(pid, &[&["HOME", "TMUX", SCOPE], kind.adapter.variables()].concat());
-        if environment.get(SCOPE).map(String::as_str) == scope {
+        let environment =
+            processes.environment(pid, &[&["HOME", "TMUX", SCOPE, PARENT_SESSION], kind.adapter.variables()].concat());
+        if environment.get(SCOPE) == hints.scope.as_ref() {
             let (arguments, folder) = (invocation.arguments, processes.folder(pid));
-            found[index].push(Candidate { kind, process, role, arguments, folder, environment, title: None });
+            let (screen, screen_claim) = Default::default();
+            found[index].push(Candidate {
+                kind,
+                process,
+                role,
+                arguments,
+                folder,
+                environment,
+                title: None,
+                screen,
+                screen_claim,
+                report,
+            });
         }
     }
     for of_kind in &mut found {

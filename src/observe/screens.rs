@@ -5,6 +5,7 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::locate::{Place, Terminals};
+use crate::agents::patterns;
 use crate::agents::probe::Probe;
 use crate::agents::reading::Reading;
 use crate::model::evidence::Claim;
@@ -20,6 +21,9 @@ pub fn capture(server: &Server, panes: &[&str]) -> Result<Vec<String>> {
 #[derive(Serialize, Deserialize)]
 struct Glance {
     at: Timestamp,
+    rows: String,
+    /// Of the patterns that gave the claim, which the user may edit.
+    fingerprint: u64,
     claim: Option<Claim>,
 }
 
@@ -27,15 +31,17 @@ fn key(reading: &Reading<'_>) -> String {
     format!("screen {}", reading.shown_by.id)
 }
 
-pub fn consult(readings: &mut [Reading<'_>], terminals: &Terminals, capture: &Capture<'_>, probe: &mut Probe<'_>) {
-    let mut changed: Vec<(&mut Reading<'_>, Place<'_>)> = Vec::new();
+/// Gives each candidate that is in doubt its screen, and what the screen means.
+pub fn consult(readings: &[Reading<'_>], terminals: &Terminals, capture: &Capture<'_>, probe: &mut Probe<'_>) {
+    let mut changed: Vec<(&Reading<'_>, Place<'_>)> = Vec::new();
     for reading in
-        readings.iter_mut().filter(|reading| reading.wants_screen && !reading.headless && reading.shown_by.foreground)
+        readings.iter().filter(|reading| reading.doubt.is_some() && !reading.headless && reading.shown_by.foreground)
     {
         let Some(place) = terminals.locate(reading.shown_by, probe.table) else { continue };
         // tmux stamps output to the second, so only a glance from a later second is known to be after it.
         let current = |glance: &Glance| {
             (place.pane.activity.as_second() + 1..=probe.now.as_second()).contains(&glance.at.as_second())
+                && glance.fingerprint == reading.candidate.kind.manifest.screen.fingerprint()
         };
         match probe.memory.recall(&key(reading)).filter(current) {
             Some(glance) => adopt(reading, glance, probe),
@@ -43,31 +49,26 @@ pub fn consult(readings: &mut [Reading<'_>], terminals: &Terminals, capture: &Ca
         }
     }
     for server in &terminals.servers {
-        let (readings, panes): (Vec<&mut Reading<'_>>, Vec<&str>) = changed
-            .extract_if(.., |(_, place)| place.server.socket == server.socket)
-            .map(|(reading, place)| (reading, place.pane.id.as_str()))
-            .unzip();
-        match capture(server, &panes) {
-            Ok(screens) => {
-                for (reading, screen) in readings.into_iter().zip(screens) {
-                    let claim = reading.candidate.kind.manifest.screen.read_screen(&screen);
-                    adopt(reading, Glance { at: probe.now, claim }, probe);
-                }
-            }
-            Err(error) => {
-                probe.problems.push(format!("cannot read screens: {error:#}"));
-                // One closed pane fails the batch, and must not clear the others' dialogs.
-                for reading in readings {
-                    if let Some(glance) = probe.memory.recall(&key(reading)) {
-                        adopt(reading, glance, probe);
-                    }
-                }
+        let on_server = changed.iter().filter(|(_, place)| place.server.socket == server.socket);
+        let (readings, panes): (Vec<&Reading<'_>>, Vec<&str>) =
+            on_server.map(|(reading, place)| (*reading, place.pane.id.as_str())).unzip();
+        let screens =
+            capture(server, &panes).inspect_err(|error| probe.problems.push(format!("cannot read screens: {error:#}")));
+        for (index, reading) in readings.into_iter().enumerate() {
+            let patterns = &reading.candidate.kind.manifest.screen;
+            let fresh = screens.iter().flatten().nth(index).map(|screen| patterns::bottom_rows(screen)).map(|rows| {
+                Glance { at: probe.now, fingerprint: patterns.fingerprint(), claim: patterns.read_screen(&rows), rows }
+            });
+            // One closed pane fails the batch, and must not clear the others' dialogs.
+            if let Some(glance) = fresh.or_else(|| probe.memory.recall(&key(reading))) {
+                adopt(reading, glance, probe);
             }
         }
     }
 }
 
-fn adopt(reading: &mut Reading<'_>, glance: Glance, probe: &mut Probe<'_>) {
+fn adopt(reading: &Reading<'_>, glance: Glance, probe: &mut Probe<'_>) {
     probe.memory.keep(key(reading), &glance);
-    reading.claims.extend(glance.claim);
+    reading.candidate.screen.get_or_init(|| glance.rows);
+    glance.claim.map(|claim| reading.candidate.screen_claim.get_or_init(|| claim));
 }

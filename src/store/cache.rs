@@ -40,6 +40,15 @@ impl Cache {
         files::write(&path, &text).with_context(|| format!("cannot write {}", path.display()))
     }
 
+    pub fn remove(&self, name: &str) {
+        let _already_gone = std::fs::remove_file(self.folder.join(name));
+    }
+
+    /// The names of the files in a subfolder.
+    pub fn names(&self, folder: &str) -> impl Iterator<Item = String> + use<> {
+        files::entries(&self.folder.join(folder)).filter_map(|path| Some(path.file_name()?.to_str()?.to_owned()))
+    }
+
     pub fn lock(&self, name: &str, patience: Duration) -> Result<Option<Lock>> {
         let path = self.folder.join(name);
         files::lock(&path, patience).with_context(|| format!("cannot lock {}", path.display()))

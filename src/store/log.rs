@@ -44,3 +44,11 @@ pub fn swallow(message: &str) {
     let lines: String = newest.iter().flat_map(serde_json::to_string).map(|line| line + "\n").collect();
     let _unwritable = path().map(|path| files::write(&path, &lines));
 }
+
+/// For callers that must end quietly even on a bug.
+pub fn swallow_panics() {
+    std::panic::set_hook(Box::new(|panic| {
+        swallow(&panic.to_string());
+        std::process::exit(0);
+    }));
+}

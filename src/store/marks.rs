@@ -1,17 +1,15 @@
 //! What belongs to the user and not to the agent: its name, when it was seen, a snooze.
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
-use std::path::{Path, PathBuf};
-use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use super::versioned;
 use crate::system::process::ProcessId;
-use crate::system::{files, paths};
 
+const FILE: &str = "marks.json";
 const VERSION: u32 = 1;
 /// Another machine may share this home, so its marks go only when long untouched.
 const FOREIGN_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
@@ -32,7 +30,6 @@ pub struct Marks(BTreeMap<String, Mark>);
 
 #[derive(Default, Serialize, Deserialize)]
 struct MarksFile {
-    version: u32,
     machines: BTreeMap<String, Machine>,
 }
 
@@ -44,25 +41,18 @@ struct Machine {
 
 impl Marks {
     pub fn load(machine: &str) -> Result<Self> {
-        Ok(read(&path()?)?.machines.remove(machine).unwrap_or_default().marks)
+        Ok(versioned::read::<MarksFile>(FILE, VERSION)?.machines.remove(machine).unwrap_or_default().marks)
     }
 
-    /// Changes the stored marks under a lock, so that no other caller's change is lost.
     pub fn update(machine: &str, change: impl FnOnce(&mut Self)) -> Result<()> {
-        let path = path()?;
-        let failure = || format!("cannot write {}; check that folder's owner, mode and free space", path.display());
-        let _lock = files::lock(&path.with_extension("lock"), Duration::from_millis(500))
-            .with_context(failure)?
-            .with_context(|| format!("another tmuster holds {}; try again", path.display()))?;
-        let mut file = read(&path)?;
-        let now = Timestamp::now();
-        let own = file.machines.entry(machine.to_owned()).or_default();
-        own.updated = now;
-        change(&mut own.marks);
-        file.machines
-            .retain(|_, other| !other.marks.0.is_empty() && now.duration_since(other.updated) < FOREIGN_LIFETIME);
-        file.version = VERSION;
-        files::write(&path, &serde_json::to_string_pretty(&file)?).with_context(failure)
+        versioned::update(FILE, VERSION, |file: &mut MarksFile| {
+            let now = Timestamp::now();
+            let own = file.machines.entry(machine.to_owned()).or_default();
+            own.updated = now;
+            change(&mut own.marks);
+            file.machines
+                .retain(|_, other| !other.marks.0.is_empty() && now.duration_since(other.updated) < FOREIGN_LIFETIME);
+        })
     }
 
     pub fn get(&self, process: ProcessId) -> Option<&Mark> {
@@ -86,23 +76,4 @@ impl Marks {
             stored.seen = stored.seen.max(mark.seen);
         }
     }
-}
-
-fn path() -> Result<PathBuf> {
-    Ok(paths::state()?.join("marks.json"))
-}
-
-/// A damaged file counts as empty, since marks die with their processes anyway. A newer one is left alone.
-fn read(path: &Path) -> Result<MarksFile> {
-    #[derive(Deserialize)]
-    struct Versioned {
-        version: u32,
-    }
-    let text = match files::read(path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(MarksFile::default()),
-        other => other.with_context(|| format!("cannot read {}; check its owner and mode", path.display()))?,
-    };
-    let version = serde_json::from_str(&text).map_or(VERSION, |file: Versioned| file.version);
-    ensure!(version <= VERSION, "{} was written by a newer tmuster; upgrade, or delete the file", path.display());
-    Ok(serde_json::from_str(&text).unwrap_or_default())
 }

@@ -1,8 +1,11 @@
 //! What tmuster keeps between calls.
 
 pub mod cache;
+pub mod hooks;
 pub mod jumps;
 pub mod log;
 pub mod marks;
 pub mod memory;
+pub mod reports;
 pub mod snapshot;
+mod versioned;

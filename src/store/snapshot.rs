@@ -29,6 +29,11 @@ impl Snapshot {
         cache.save(FILE, self)
     }
 
+    /// Makes the next caller look for itself.
+    pub fn discard(cache: &Cache) {
+        cache.remove(FILE);
+    }
+
     /// One from the future is stale too: the clock was set back.
     pub fn is_fresh(&self, now: Timestamp) -> bool {
         (SignedDuration::ZERO..FRESH).contains(&now.duration_since(self.taken))

@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::Read;
 use std::os::fd::{AsFd, OwnedFd};
+use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
@@ -69,6 +70,19 @@ impl Drop for Running {
 
 pub fn run(command: &mut Command, limit: Duration) -> Result<Output> {
     Running::start(command, Stdio::null(), limit)?.finish()
+}
+
+/// Starts a program that may outlive this one.
+pub fn detach(command: &mut Command) -> Result<()> {
+    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()?;
+    Ok(())
+}
+
+/// For work that may block with no way to set a deadline. `None` if it is still at it; it is then left behind.
+pub fn within<T: Send + 'static>(limit: Duration, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    std::thread::spawn(move || sender.send(work()));
+    receiver.recv_timeout(limit).ok()
 }
 
 #[cfg(test)]

@@ -21,6 +21,10 @@ pub fn home() -> Option<PathBuf> {
     dirs::home_dir()
 }
 
+pub fn config() -> Result<PathBuf> {
+    in_home("XDG_CONFIG_HOME", ".config")
+}
+
 pub fn state() -> Result<PathBuf> {
     in_home("XDG_STATE_HOME", ".local/state")
 }

@@ -27,7 +27,7 @@ pub fn whereabouts(agent: &Agent) -> String {
     })
 }
 
-pub fn fields(agent: &Agent, now: Timestamp) -> String {
+pub fn fields(agent: &Agent, resume: Option<&[String]>, now: Timestamp) -> String {
     let fields = [
         ("activity", agent.activity.clone()),
         ("prompt", agent.summary.clone()),
@@ -43,6 +43,12 @@ pub fn fields(agent: &Agent, now: Timestamp) -> String {
         ("snoozed", agent.snoozed_until.map(|until| format!("for {} more", time::age(now, until)))),
         ("where", Some(whereabouts(agent))),
         ("session", agent.session_id.clone()),
+        (
+            "resume",
+            resume
+                .and_then(|words| shlex::try_join(words.iter().map(String::as_str)).ok())
+                .map(|line| text::line(&line)),
+        ),
         ("pid", Some(agent.pid.to_string())),
     ];
     let known = fields.into_iter().filter_map(|(label, value)| Some(labelled(label, &value?)));

@@ -16,8 +16,8 @@ use crate::model::agent::Agent;
 use crate::model::refusal::Refusal;
 use crate::terminal::tmux::{Tmux, screen};
 
-const NAME_CELLS: usize = 32;
-const BRANCH_CELLS: usize = 20;
+const NAME_CELLS: usize = 22;
+const BRANCH_CELLS: usize = 14;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Frame {
@@ -76,17 +76,22 @@ fn rows(agents: &[&Agent], now: Timestamp) -> Vec<Row> {
     let name_cells = widest(|agent| &agent.name, NAME_CELLS);
     let branch_cells = widest(|agent| agent.branch.as_deref().unwrap_or_default(), BRANCH_CELLS);
     let badge_cells = agents.iter().map(|agent| width::cells(&badge::badge(agent.status))).max().unwrap_or_default();
-    // Padded and never cut, so that all of a long name or branch can be searched.
-    let pad = |text: &str, cells: usize| width::fit(text, cells.max(width::cells(text)));
     let row = |(index, agent): (usize, &&Agent)| {
         let badge = badge::paint(badge::style(agent.status), &width::fit(&badge::badge(agent.status), badge_cells));
         let age = badge::paint(badge::DIM, &format!("{:>3}", time::age(agent.since, now)));
-        let work = table::working_on(agent);
-        let prompt =
-            agent.summary.as_ref().filter(|prompt| !work.contains(*prompt)).map(|prompt| format!(" · {prompt}"));
-        let (name, branch) =
-            (pad(&agent.name, name_cells), pad(agent.branch.as_deref().unwrap_or_default(), branch_cells));
-        let text = format!("{name}  {branch}  {}{}", width::truncate(&work, 500), prompt.unwrap_or_default());
+        let branch = agent.branch.as_deref().unwrap_or_default();
+        let cells = [
+            width::fit(&agent.name, name_cells),
+            width::fit(branch, branch_cells),
+            width::truncate(&table::working_on(agent), 500),
+        ];
+        let mut text = cells.join("  ");
+        // What the cells leave out follows them, so that it can be searched.
+        for words in [agent.summary.as_deref().unwrap_or_default(), &agent.name, branch] {
+            if !text.contains(words) {
+                text += &format!(" · {words}");
+            }
+        }
         Row { index, agent: (*agent).clone(), prefix: styled(format!("{badge} {age}  ")), text }
     };
     agents.iter().enumerate().map(row).collect()
@@ -104,6 +109,7 @@ fn options(frame: Frame, rows: usize) -> Result<SkimOptions> {
         .case(CaseMatching::Ignore)
         .tiebreak(vec![RankCriteria::Score, RankCriteria::Begin, RankCriteria::Index])
         .prompt("agent> ")
+        .header("Enter: choose   Esc: cancel   type a name, a branch or a prompt")
         .preview("")
         .preview_window(preview_share);
     Ok(options.build()?)

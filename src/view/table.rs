@@ -4,7 +4,7 @@ use anstyle::Style;
 use jiff::Timestamp;
 
 use super::badge::{self, BOLD, DIM, paint};
-use super::{segment, time, width};
+use super::{detail, segment, time, width};
 use crate::model::agent::Agent;
 use crate::model::status::{Reason, Status};
 use crate::model::text;
@@ -50,7 +50,11 @@ pub fn render(agents: &[&Agent], room: Option<usize>, now: Timestamp) -> String 
             1 => format!("{} has waited {}", waiter.name, time::age(waiter.since, now)),
             count => format!("{count} agents wait, {} longest ({})", waiter.name, time::age(waiter.since, now)),
         };
-        let footer = width::truncate(&format!("{footer}. Go there: tmuster focus --next"), room.unwrap_or(usize::MAX));
+        let way = waiter.pane.as_ref().map_or_else(
+            || format!("It is in {}", detail::whereabouts(waiter)),
+            |_| "Go there: tmuster focus --next".into(),
+        );
+        let footer = width::truncate(&format!("{footer}. {way}"), room.unwrap_or(usize::MAX));
         lines.extend([String::new(), paint(badge::style(Status::Waiting), &footer)]);
     }
     lines.join("\n")
@@ -104,6 +108,7 @@ mod tests {
             name: "shop".into(),
             kind: "claude".into(),
             status: Status::Waiting,
+            pane: Some("%1".into()),
             reason: Some(Reason::Permission),
             activity: Some("Bash: cd web\nnpm test -- --coverage --watch".into()),
             ..Agent::default()

@@ -9,7 +9,7 @@ use crate::support::until;
 
 pub const LIVE: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/live");
 const INSIDE: &str = "LIVE_SANDBOX";
-const MODELS: [(&str, u16); 1] = [("anthropic", 8701)];
+const MODELS: [(&str, u16); 4] = [("anthropic", 8701), ("responses", 8702), ("gemini", 8703), ("chat", 8704)];
 
 pub fn agents() -> String {
     env::var("LIVE_AGENTS").expect("LIVE_AGENTS is not set; use tests/run --live")

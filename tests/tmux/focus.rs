@@ -57,6 +57,30 @@ fn next_works_through_everyone_and_back_retraces() {
 }
 
 #[test]
+fn from_elsewhere_next_starts_again_at_the_longest_wait() {
+    let world = World::with_tmux("");
+    let (oldest, _) = (world.claude("oldest").ask("ls", 99), world.claude("recent").ask("ls", 9));
+    let terminal = world.attach("main");
+    for target in ["--next", "--back", "--next"] {
+        world.tmuster(&["focus", target, "--client", &terminal.tty]);
+    }
+    arrives(&terminal, "main", &oldest.pane);
+}
+
+#[test]
+fn the_terminal_follows_an_agent_to_another_server_and_back() {
+    let world = World::with_tmux("");
+    let far = |arguments: &[&str]| world.tmux(&[&["-L", "far", "-f", "/dev/null"], arguments].concat());
+    far(&["new-session", "-d", "-c", "/usr", "claude", "--norc"]);
+    let terminal = world.attach("main");
+    until(|| world.list(), |agents| agents.first().is_some_and(|agent| agent["pane"] == "%0"));
+    world.tmuster(&["focus", "usr", "--client", &terminal.tty]);
+    until(|| far(&["list-clients", "-F", "#{client_name}"]), |client| *client == terminal.tty);
+    world.tmuster(&["focus", "--back", "--client", &terminal.tty]);
+    arrives(&terminal, "main", "%0");
+}
+
+#[test]
 fn in_a_group_the_sibling_session_stays_where_it_is() {
     let world = World::with_tmux("");
     let shop = world.claude("shop");

@@ -114,7 +114,7 @@ fn marks_clear_restore_and_snooze() {
     shop.ask("ls", 1);
     world.tmuster(&["mark", "shop", "snooze", "10m"]);
     assert_eq!(world.tmuster(&["status"]), "🟡 1 wait");
-    assert_eq!(failure(&world, &["focus", "--next"]).1, "tmuster: no agent needs you\n");
+    assert_eq!(failure(&world, &["focus", "--next"]).1, "tmuster: no agent needs you (1 snoozed)\n");
     world.tmuster(&["mark", "shop", "snooze", "100ms"]);
     until_shown(|| world.tmuster(&["status"]), "· shop <1m");
     assert!(failure(&world, &["mark", "shop", "snooze", "10"]).1.contains("a number and a unit"));

@@ -48,6 +48,27 @@ fn one_line_gives_a_bar_and_badges_that_follow_the_agents() {
 }
 
 #[test]
+fn a_narrow_bar_keeps_its_windows() {
+    let world = World::with_tmux(PLUGIN);
+    let terminal = world.terminal(80, &["tmux", "attach-session"]);
+    until_shown(|| terminal.bar(), ":");
+    world.claude("shop").ask("ls", 1);
+    world.claude("api").work();
+    until(
+        || terminal.bar(),
+        |bar| ["🟡 wait", "🟢 run", "🟡 1 wait 🟢 1 run · shop"].iter().all(|part| bar.contains(part)),
+    );
+}
+
+#[test]
+fn a_theme_that_shows_no_badge_keeps_its_interval() {
+    let theme = "set -g status-right a\nset -g window-status-format b\nset -g window-status-current-format c\n";
+    let world = World::with_tmux(&format!("{theme}{PLUGIN}"));
+    assert_eq!(option(&world, "status-interval"), "15");
+    assert!(world.tmuster(&["doctor"]).contains("status-right-length 150"));
+}
+
+#[test]
 fn a_window_has_a_badge_for_each_agent_pane() {
     let world = World::with_tmux(PLUGIN);
     let (left, right) = (world.claude("left").work(), world.claude("right").ask("ls", 1));

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::session::Session;
 use super::{project, prompt};
 use crate::agents::probe::Probe;
-use crate::agents::reading::{Candidate, Reading};
+use crate::agents::reading::{Candidate, Doubt, Reading};
 use crate::model::evidence::{Claim, Phase, Source};
 use crate::system::files;
 use crate::system::tail::{self, Digest};
@@ -34,14 +34,11 @@ pub fn read<'a>(candidate: &'a Candidate<'a>, file: Option<&Session>, probe: &mu
     let session = named.clone().and_then(|(session, since)| after_clears(session, since, &reading, &root, probe));
 
     let transcript = session.and_then(|session| super::read_transcript(&mut reading, &session, true, probe));
-    let mut history = transcript.as_ref().and_then(|transcript| transcript.conversation.claim());
-    if let Some(claim @ Claim { phase: Phase::CallingBriefly, at: Some(called), .. }) = history.as_ref()
-        && probe.command_of(candidate.process, *called).is_some()
-    {
-        history = Some(Claim { phase: Phase::Calling, ..claim.clone() });
-    }
+    let mut history = transcript
+        .as_ref()
+        .and_then(|transcript| Some(probe.unless_running(transcript.conversation.claim()?, candidate.process)));
     // The title stands still when tmux tells the pane that it has no focus, and may be an earlier process's.
-    reading.wants_screen = true;
+    reading.doubt = Some(Doubt::Status);
     if history.is_none() && named.is_some() && !reading.headless {
         history = Some(Claim::new(Source::Transcript, Phase::Fresh, "the session has no message yet"));
     }
@@ -116,9 +113,7 @@ fn after_clears(
     for (cleared, at) in clears.0 {
         if cleared == session && at >= since.max(reading.began) {
             let folder = project::folder(root, reading.details.folder.as_deref()?);
-            let key = format!("successor {session} {at}");
-            session = probe.memory.recall(&key).or_else(|| begun_by_clear(&folder, at))?;
-            probe.memory.keep(key, &session);
+            session = probe.constant(format!("successor {session} {at}"), || begun_by_clear(&folder, at))?;
         }
     }
     Some(session)

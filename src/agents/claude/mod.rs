@@ -12,14 +12,13 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::Adapter;
-use super::manifest::Role;
 use super::probe::Probe;
-use super::reading::{Candidate, Reading};
+use super::reading::{Candidate, Doubt, Reading};
+use super::recognition::Role;
 use crate::model::agent::Message;
 use crate::model::evidence::{Claim, Phase, Source};
 use crate::model::status::Reason;
 use crate::system::paths;
-use crate::system::tail;
 use session::Session;
 use transcript::MainTranscript;
 
@@ -52,10 +51,7 @@ impl Adapter for Claude {
     }
 
     fn conversation(&self, path: &Path, _session: &str) -> Result<Vec<Message>> {
-        let mut transcript = MainTranscript::default();
-        transcript.conversation.messages = Some(Vec::new());
-        tail::digest_all(path, &mut transcript)?;
-        Ok(transcript.conversation.messages.unwrap_or_default())
+        super::transcript::messages::<MainTranscript>(path)
     }
 }
 
@@ -119,7 +115,7 @@ fn read_live(reading: &mut Reading<'_>, session: &Session, probe: &mut Probe<'_>
             reading.claims.push(Claim::new(Source::Transcript, Phase::Finished, detail).at(*at));
         }
         // A status of a later release: the transcript and the screen still decide.
-        (None, _) => reading.wants_screen = true,
+        (None, _) => reading.doubt = Some(Doubt::Status),
         _ => {}
     }
     reading.claims.extend(live.into_iter().chain(history));
@@ -144,7 +140,8 @@ fn read_transcript(
     let transcript: MainTranscript = probe.follow(&path)?;
     transcript.fill(details);
     if details.title.is_none() {
-        details.title = project::first_prompt(&path, probe).or_else(|| details.prompt.clone());
+        details.title =
+            super::transcript::first_prompt::<MainTranscript>(&path, probe).or_else(|| details.prompt.clone());
     }
     if busy {
         subagents::fill(details, &path, &transcript, reading.began, probe);

@@ -4,14 +4,10 @@ use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 
-use super::transcript::MainTranscript;
 use crate::agents::probe::Probe;
 use crate::system::files;
-use crate::system::tail::{self, Digest};
 
 const LONGEST_NAME: usize = 200;
-/// The first prompt comes after a few lines of bookkeeping.
-const HEAD_BYTES: u64 = 256 << 10;
 
 /// The folder that Claude Code keeps for a project.
 pub fn folder(root: &Path, project: &Path) -> PathBuf {
@@ -45,18 +41,4 @@ pub fn find_transcript(
             files::entries(&root.join("projects")).map(|folder| folder.join(&file)).find(|path| path.exists())
         })
     })
-}
-
-pub fn first_prompt(path: &Path, probe: &mut Probe<'_>) -> Option<String> {
-    let key = format!("first prompt {}", path.display());
-    let prompt: String = probe.memory.recall(&key).or_else(|| {
-        let mut head = MainTranscript::default();
-        let read = tail::first_lines(path, HEAD_BYTES, |line| {
-            head.absorb(line);
-            head.conversation.prompt.is_none()
-        });
-        read.ok().and(head.conversation.prompt)
-    })?;
-    probe.memory.keep(key, &prompt);
-    Some(prompt)
 }

@@ -10,7 +10,7 @@ use serde_json::value::RawValue;
 use super::prompt;
 use crate::agents::conversation::Conversation;
 use crate::agents::reading::Details;
-use crate::agents::tool;
+use crate::agents::{tool, transcript};
 use crate::model::evidence::Phase;
 use crate::model::status::Reason;
 use crate::model::text;
@@ -125,6 +125,12 @@ impl<'a> Message<'a> {
     }
 }
 
+impl transcript::Transcript for MainTranscript {
+    fn conversation(&mut self) -> &mut Conversation {
+        &mut self.conversation
+    }
+}
+
 impl<const SIDECHAIN: bool> Digest for Transcript<SIDECHAIN> {
     fn absorb(&mut self, line: &str) {
         if !line.trim().is_empty() && self.try_absorb(line).is_err() {
@@ -133,8 +139,7 @@ impl<const SIDECHAIN: bool> Digest for Transcript<SIDECHAIN> {
     }
 
     fn is_complete(&self) -> bool {
-        let conversation = &self.conversation;
-        conversation.last.is_some() && (SIDECHAIN || (conversation.prompt.is_some() && conversation.model.is_some()))
+        if SIDECHAIN { self.conversation.last.is_some() } else { self.conversation.is_complete() }
     }
 }
 
@@ -227,9 +232,8 @@ impl<const SIDECHAIN: bool> Transcript<SIDECHAIN> {
             conversation.calls.clear();
         }
         conversation.model = message.model.map(str::to_owned).or(conversation.model.take());
-        let counts = ["input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens"];
-        let tokens = counts.iter().filter_map(|count| message.usage[count].as_u64()).fold(0, u64::saturating_add);
-        conversation.context_tokens = Some(tokens).filter(|tokens| *tokens > 0).or(conversation.context_tokens);
+        let counts = ["/input_tokens", "/cache_creation_input_tokens", "/cache_read_input_tokens"];
+        conversation.context_tokens = transcript::tokens(&message.usage, &counts).or(conversation.context_tokens);
         for block in blocks {
             match (block.block_type, message.stop_reason) {
                 ("tool_use", _) => conversation.called(block.id, describe(&block), unanswered(block.name), at),
@@ -283,11 +287,12 @@ fn unanswered(tool: &str) -> Phase {
 }
 
 fn failure(record: &Record<'_>, words: &str) -> Reason {
-    // Older releases have the code in the text alone.
-    let quoted = || words.strip_prefix("API Error: ")?.get(..3)?.parse().ok();
     match record.error.as_str() {
         Some("rate_limit") => Reason::RateLimit,
         Some("authentication_failed") => Reason::Auth,
-        _ => Reason::of_http_failure(record.api_error_status.or_else(quoted)),
+        // Older releases have the code in the text alone.
+        _ => record
+            .api_error_status
+            .map_or_else(|| Reason::of_failure(words), |code| Reason::of_http_failure(Some(code))),
     }
 }

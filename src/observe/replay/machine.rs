@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::Value;
 
+use crate::agents::catalogue::Catalogue;
 use crate::agents::probe::Probe;
 use crate::model::agent::Agent;
 use crate::observe::locate::Terminals;
@@ -33,6 +34,8 @@ pub struct Recorded {
     pub environment: HashMap<String, String>,
     /// Title and screen, if it has a pane.
     pub pane: Option<(String, String)>,
+    pub open_files: Vec<PathBuf>,
+    pub raw: Option<bool>,
 }
 
 pub struct Recording {
@@ -66,7 +69,15 @@ impl Recording {
         let now = truth["captured_at"].as_str().unwrap().parse().unwrap();
         let mut recording = Self { home: tempfile::tempdir().unwrap(), truth, now, processes: Vec::new() };
         copy(&source.join("home"), recording.home.path(), now);
-        super::claude::populate(&mut recording, &fs::read_to_string(source.join("screen.txt")).unwrap());
+        let screen = |name: &str| fs::read_to_string(source.join(name)).unwrap_or_default();
+        if agent.starts_with("claude") {
+            super::claude::populate(&mut recording, &screen("screen.txt"));
+        } else {
+            super::others::populate(
+                &mut recording,
+                [screen("screen.txt"), screen("screen-2.txt") + &screen("screen-other.txt")],
+            );
+        }
         recording
     }
 
@@ -80,7 +91,7 @@ impl Recording {
 
     pub fn agent(&self) -> Agent {
         let pid = self.truth["pid"].as_u64().unwrap() as u32;
-        self.agents().into_iter().find(|agent| agent.pid == pid).expect("the recorded agent is listed")
+        self.agents().into_iter().min_by_key(|agent| agent.pid != pid).expect("the recorded agent is listed")
     }
 
     pub fn without_panes(mut self) -> Self {
@@ -94,7 +105,7 @@ impl Recording {
     }
 
     pub fn look(&self, memory: &mut Memory) -> Vec<Agent> {
-        let (kinds, table) = (crate::agents::kinds(), Table::sweep(self));
+        let (kinds, table) = (Catalogue::built_in().kinds, Table::sweep(self));
         let shown = || self.processes.iter().filter_map(|each| Some((&each.process, each.pane.as_ref()?)));
         let panes = shown().map(|(process, (title, _))| Pane {
             id: format!("%{}", process.id.pid),
@@ -111,7 +122,8 @@ impl Recording {
         let capture = |_: &Server, panes: &[&str]| Ok(panes.iter().map(screen).collect());
 
         let mut probe = Probe { processes: self, table: &table, memory, now: self.now, problems: Vec::new() };
-        let mut candidates = scan::candidates(&kinds, |_| Vec::new(), None, self, &table);
+        let hints = scan::Hints { reports: &HashMap::new(), announced: Vec::new(), scope: None };
+        let mut candidates = scan::candidates(&kinds, &hints, self, &table);
         let mut observed = observe(&mut candidates, &terminals, &capture, &mut Marks::default(), &mut probe);
         observed.sort_by_key(|each| each.process);
         observed.into_iter().map(|each| each.agent).collect()
@@ -156,6 +168,18 @@ impl Processes for Recording {
         environment.insert("HOME".into(), self.home.path().to_str().unwrap().into());
         environment.retain(|name, _| names.contains(&name.as_str()));
         environment
+    }
+
+    fn open_files(&self, pid: u32) -> Vec<PathBuf> {
+        self.find(pid).open_files.clone()
+    }
+
+    fn listening_ports(&self, pid: u32) -> Vec<u16> {
+        Vec::from_iter(self.truth["listening_ports"][pid.to_string()].as_u64().map(|port| port as u16))
+    }
+
+    fn tty_is_raw(&self, process: &Process) -> Option<bool> {
+        self.find(process.id.pid).raw
     }
 
     fn inner_pid(&self, _: u32) -> Option<u32> {

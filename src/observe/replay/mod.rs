@@ -2,6 +2,8 @@
 
 mod claude;
 mod machine;
+mod others;
+mod situations;
 
 use std::collections::BTreeSet;
 use std::fs;

@@ -10,6 +10,7 @@ use jiff::{SignedDuration, Timestamp};
 use nix::dir::Dir;
 use nix::fcntl::{OFlag, open, openat};
 use nix::sys::stat::{Mode, major, minor};
+use nix::sys::termios::{LocalFlags, tcgetattr};
 use nix::time::{ClockId, clock_gettime};
 use nix::unistd::{geteuid, read};
 
@@ -74,6 +75,29 @@ impl Processes for Linux {
         let pairs = all.split('\0').filter_map(|pair| pair.split_once('='));
         let wanted = pairs.filter(|(name, value)| names.contains(name) && !value.is_empty());
         wanted.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
+    }
+
+    fn open_files(&self, pid: u32) -> Vec<PathBuf> {
+        files::entries(Path::new(&format!("/proc/{pid}/fd"))).flat_map(fs::read_link).collect()
+    }
+
+    fn listening_ports(&self, pid: u32) -> Vec<u16> {
+        const LISTENING: &str = "0A";
+        let open = self.open_files(pid);
+        let port = |row: &str| match row.split_whitespace().collect::<Vec<&str>>()[..] {
+            [_, address, _, LISTENING, _, _, _, _, _, inode, ..]
+                if open.contains(&format!("socket:[{inode}]").into()) =>
+            {
+                u16::from_str_radix(address.rsplit(':').next()?, 16).ok()
+            }
+            _ => None,
+        };
+        text(pid, "net/tcp").lines().filter_map(port).collect()
+    }
+
+    fn tty_is_raw(&self, process: &Process) -> Option<bool> {
+        let tty = open(process.tty.as_deref()?, READ | OFlag::O_NOCTTY | OFlag::O_NONBLOCK, Mode::empty()).ok()?;
+        Some(!tcgetattr(tty).ok()?.local_flags.contains(LocalFlags::ICANON))
     }
 
     fn inner_pid(&self, pid: u32) -> Option<u32> {

@@ -45,6 +45,13 @@ pub struct Process {
     pub started: Timestamp,
 }
 
+impl Process {
+    /// Whether it is the command that its terminal was opened for.
+    pub fn leads_terminal(&self) -> bool {
+        self.tty.is_some() && self.session == self.id.pid
+    }
+}
+
 /// Each answer is empty when the process has gone or may not be read.
 pub trait Processes {
     /// The pid and the kernel's short name of every process, of any user.
@@ -58,6 +65,10 @@ pub trait Processes {
     fn folder(&self, pid: u32) -> Option<PathBuf>;
     /// Only the variables named: the rest may be secrets.
     fn environment(&self, pid: u32, names: &[&str]) -> HashMap<String, String>;
+    fn open_files(&self, pid: u32) -> Vec<PathBuf>;
+    fn listening_ports(&self, pid: u32) -> Vec<u16>;
+    /// Whether its terminal hands over each key, and not whole lines.
+    fn tty_is_raw(&self, process: &Process) -> Option<bool>;
     /// Its pid as it sees it, if it runs in a sandbox with pids of its own.
     fn inner_pid(&self, pid: u32) -> Option<u32>;
     /// Differs between machines and between boots.
@@ -90,6 +101,10 @@ impl<'a> Table<'a> {
     /// The parent first. A sweep is no instant, so a reused pid could make a loop: the depth is bounded.
     pub fn ancestors(&self, process: &Process) -> impl Iterator<Item = &Process> + use<'_> {
         std::iter::successors(self.get(process.parent), |process| self.get(process.parent)).take(64)
+    }
+
+    pub fn ancestors_of_self(&self) -> impl Iterator<Item = &Process> {
+        self.get(std::process::id()).into_iter().flat_map(|own| self.ancestors(own))
     }
 
     pub fn children(&self, process: &Process) -> Vec<&Process> {

@@ -1,12 +1,14 @@
 //! Moves one client to a pane.
 
 use std::os::unix::process::CommandExt;
+use std::process::Command;
 
-use anyhow::Result;
-use tmux_interface::{AttachSession, DetachClient, DisplayMessage, SelectPane, SelectWindow, SwitchClient};
+use anyhow::{Context, Result};
+use tmux_interface::{DetachClient, DisplayMessage, SelectPane, SelectWindow, SwitchClient};
 
 use super::escape;
 use super::survey::{Client, Pane, Server};
+use crate::system::process::{Native, Processes};
 
 /// The pane in the session through which reaching it disturbs least, since a window can be in several.
 pub fn approach<'a>(server: &'a Server, pane: &str, preferred_session: Option<&str>) -> Option<&'a Pane> {
@@ -35,20 +37,27 @@ pub fn switch(server: &Server, client: &Client, pane: &Pane) -> Result<()> {
     server.tmux().run(&commands).map(drop)
 }
 
-/// Hands the client's terminal over to another server.
+/// The command line of a client. A terminal attaches only through the server's own release of tmux.
+fn attaching(server: &Server, target: &str) -> [String; 6] {
+    let own_release = Native.executable(server.pid).filter(|program| program.exists());
+    let program = own_release.map_or_else(|| "tmux".to_owned(), |program| program.to_string_lossy().into_owned());
+    [program.as_str(), "-S", &server.socket, "attach-session", "-t", target].map(str::to_owned)
+}
+
+/// Hands the client's terminal over to another server, or takes it back if that fails.
 pub fn cross(from: &Server, client: &Client, to: &Server, pane: &Pane) -> Result<()> {
-    let attach = shlex::try_join(["exec", "tmux", "-S", &to.socket, "attach-session", "-t", &target(pane)])?;
-    from.tmux().run(&[DetachClient::new().shell_command(attach).target_client(&client.name).build()]).map(drop)
+    let quoted = |words: [String; 6]| shlex::try_join(words.iter().map(String::as_str));
+    let line =
+        format!("{} || exec {}", quoted(attaching(to, &target(pane)))?, quoted(attaching(from, &client.session))?);
+    from.tmux().run(&[DetachClient::new().shell_command(line).target_client(&client.name).build()]).map(drop)
 }
 
 /// Replaces this process with a client. Returns only on failure.
-pub fn attach(server: &Server, pane: &Pane) -> anyhow::Error {
+pub fn attach(server: &Server, pane: &Pane) -> Result<()> {
     let target = target(pane);
-    let commands = [
-        SelectPane::new().keep_zoomed().target_pane(&target).build(),
-        AttachSession::new().target_session(&target).build(),
-    ];
-    anyhow::Error::from(server.tmux().command(&[], &commands).exec()).context("cannot run tmux attach-session")
+    server.tmux().run(&[SelectPane::new().keep_zoomed().target_pane(&target).build()])?;
+    let [program, arguments @ ..] = attaching(server, &target);
+    Err(Command::new(program).args(arguments).exec()).context("cannot run tmux attach-session")
 }
 
 /// Shows a line in the client's status bar.

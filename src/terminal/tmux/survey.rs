@@ -99,7 +99,11 @@ impl Survey {
         // A server with no session yet answers the first command and fails the rest.
         match parse(&self.socket, &output.stdout) {
             None if !output.stderr.starts_with("no server running") => {
-                anyhow::bail!("the tmux server on {} said: {}", self.socket, output.stderr.trim())
+                anyhow::bail!(
+                    "the tmux server on {} said: {} (is the tmux on PATH older than it?)",
+                    self.socket,
+                    output.stderr.trim()
+                )
             }
             server => Ok(server),
         }

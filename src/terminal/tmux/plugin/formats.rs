@@ -7,6 +7,7 @@ use super::settings::Settings;
 const TICK: &str = "#(#{q:@tmuster-bin} status --format tmux >/dev/null 2>&1)";
 /// Room for all six counts and a waiter's name.
 const SEGMENT_CELLS: u32 = 110;
+const NARROW: u32 = 140;
 const INTERVAL_SECONDS: &str = "1";
 
 struct Slot {
@@ -31,9 +32,12 @@ impl Slot {
         }
     }
 
-    /// tmux cuts the start of an overlong `status-right`, so what it drops is the clock's neighbour and not us.
-    fn decorate(&self, format: &str) -> String {
-        format!("{format}{}", self.snippet())
+    fn decorate(&self, format: &str, default: &str) -> String {
+        if self.format != SEGMENT.format || format != default {
+            return format!("{format}{}", self.snippet());
+        }
+        // tmux's own title and date would leave a narrow client no room for its windows.
+        format!("#{{?#{{&&:#{{@tmuster-status}},#{{e|<:#{{client_width}},{NARROW}}}}},,{format}}}{}", self.snippet())
     }
 
     fn is_placed(&self, settings: &Settings) -> bool {
@@ -57,13 +61,16 @@ pub fn changes(current: &Settings, defaults: &Settings) -> Vec<(&'static str, St
     for slot in [SEGMENT, WINDOW, CURRENT_WINDOW, BORDER] {
         let (format, default) = (current.option(slot.format), defaults.option(slot.format));
         if decorate == Some(false) {
-            changes.extend((format == slot.decorate(default)).then(|| (slot.format, default.to_owned())));
+            changes.extend((format == slot.decorate(default, default)).then(|| (slot.format, default.to_owned())));
         } else if !slot.is_placed(current) && (format == default || decorate == Some(true)) {
-            changes.push((slot.format, slot.decorate(format)));
+            changes.push((slot.format, slot.decorate(format, default)));
         }
     }
     let added = |name: &str| decorate != Some(false) && changes.iter().any(|(changed, _)| *changed == name);
-    let (added_segment, added_any) = (added(SEGMENT.format), decorate != Some(false) && !changes.is_empty());
+    let has_borders = current.switch("@tmuster-borders") == Some(true) || !is_default("pane-border-status");
+    let added_segment = added(SEGMENT.format);
+    let added_any =
+        added_segment || added(WINDOW.format) || added(CURRENT_WINDOW.format) || (has_borders && added(BORDER.format));
     if added_segment && is_default("status-right-length") {
         let cells: u32 = defaults.option("status-right-length").parse().unwrap_or_default();
         changes.push(("status-right-length", (cells + SEGMENT_CELLS).to_string()));
@@ -96,7 +103,8 @@ pub fn inspect(settings: &Settings) -> Vec<Part> {
             advice: Some(format!("add: set -g status-interval {INTERVAL_SECONDS}")),
         });
     }
-    if settings.option(SEGMENT.format).contains(SEGMENT.shows) && number("status-right-length") < SEGMENT_CELLS {
+    let is_or_will_be_right = settings.option(SEGMENT.format).contains(SEGMENT.shows) || !SEGMENT.is_placed(settings);
+    if is_or_will_be_right && number("status-right-length") < SEGMENT_CELLS {
         parts.push(Part {
             summary: format!("status-right-length is {}, which can cut the segment", number("status-right-length")),
             advice: Some("add: set -g status-right-length 150".to_owned()),

@@ -1,0 +1,11 @@
+//! Links the binary at a fixed address on glibc Linux. Relocating it is a sixth of all that `status` costs.
+
+fn main() {
+    let target = std::env::var("TARGET").unwrap_or_default();
+    if target.ends_with("-linux-gnu")
+        && !std::env::var("CARGO_CFG_TARGET_FEATURE").unwrap_or_default().contains("crt-static")
+    {
+        println!("cargo::rustc-link-arg-bins=-no-pie");
+    }
+    println!("cargo::rerun-if-changed=build.rs");
+}

@@ -1,0 +1,149 @@
+//! Digests the last run in `.aider.chat.history.md`. A question is written only once it is answered.
+
+use jiff::civil::DateTime;
+use serde::{Deserialize, Serialize};
+
+use crate::agents::conversation::Conversation;
+use crate::agents::transcript::Transcript;
+use crate::model::agent::Speaker;
+use crate::model::evidence::Phase;
+use crate::model::status::Reason;
+use crate::model::text;
+use crate::system::tail::Digest;
+
+/// The slash commands that go to the model.
+const PROMPTING: [&str; 4] = ["/architect", "/ask", "/code", "/context"];
+const LONGEST_PASSAGE: usize = 16 << 10;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct History {
+    pub conversation: Conversation,
+    /// In the agent's local time.
+    pub run_began: Option<DateTime>,
+    pub first_prompt: Option<String>,
+    pub version: Option<String>,
+    /// The last prompt and phase, which tell a step of the turn from a mere note.
+    pub steps: (u32, Option<Phase>),
+    /// The lines so far of the prompt or the reply.
+    passage: String,
+    in_prompt: bool,
+}
+
+impl Transcript for History {
+    fn conversation(&mut self) -> &mut Conversation {
+        &mut self.conversation
+    }
+}
+
+impl Digest for History {
+    fn absorb(&mut self, line: &str) {
+        let line = line.trim_end();
+        if let Some(time) = line.strip_prefix("# aider chat started at ") {
+            *self =
+                Self { run_began: time.parse().ok(), conversation: self.conversation.restarted(), ..Self::default() };
+        } else if let Some(typed) = line.strip_prefix("####") {
+            self.absorb_typed(typed.trim_start());
+        } else if let Some(note) = line.strip_prefix('>') {
+            self.absorb_note(note.trim_start());
+        } else if !line.is_empty() {
+            let continues = self.extend_passage(line, false);
+            self.conversation.retract(Speaker::Assistant, continues);
+            self.conversation.replied(&self.passage, None);
+        }
+        self.steps.1 = self.conversation.claim().map(|claim| claim.phase);
+    }
+
+    fn is_complete(&self) -> bool {
+        self.run_began.is_some()
+    }
+}
+
+impl History {
+    /// Returns whether the line continues a passage of its sort.
+    fn extend_passage(&mut self, line: &str, is_prompt: bool) -> bool {
+        let continues = self.in_prompt == is_prompt && !self.passage.is_empty();
+        if !continues {
+            self.passage.clear();
+        }
+        if self.passage.len() < LONGEST_PASSAGE {
+            self.passage += &format!("{line}\n");
+        }
+        self.in_prompt = is_prompt;
+        continues
+    }
+
+    fn absorb_typed(&mut self, typed: &str) {
+        match typed.split(' ').next().unwrap_or_default() {
+            "/clear" | "/reset" => (self.conversation, self.first_prompt) = (self.conversation.restarted(), None),
+            command if command.starts_with(['/', '!']) && !PROMPTING.contains(&command) => self.passage.clear(),
+            _ => {
+                let continues = self.extend_passage(typed, true);
+                self.conversation.retract(Speaker::User, continues);
+                self.conversation.prompted(&self.passage, None);
+                self.first_prompt = self.first_prompt.take().or_else(|| text::brief(typed));
+                self.steps.0 += 1;
+            }
+        }
+    }
+
+    fn absorb_note(&mut self, note: &str) {
+        let (conversation, after_prompt) = (&mut self.conversation, std::mem::take(&mut self.in_prompt));
+        let shell = |command: &str| text::exact(&format!("Shell: {command}"));
+        if let Some(model) = note.strip_prefix("Main model: ").or_else(|| note.strip_prefix("Model: ")) {
+            conversation.model = model.split(' ').next().map(str::to_owned);
+        } else if let Some(version) = note.strip_prefix("Aider v") {
+            self.version = Some(version.to_owned());
+        } else if conversation.prompt.is_none() {
+            // Start-up notes.
+        } else if let Some(counts) = note.strip_prefix("Tokens: ") {
+            conversation.context_tokens = tokens(counts);
+            conversation.settled(Phase::Finished, None);
+        } else if note.starts_with("litellm.") {
+            conversation.failed(note, None);
+        } else if note.starts_with("Retrying in ") {
+            conversation.settled(Phase::Working, None);
+        } else if note.starts_with("^C") {
+            conversation.settled(Phase::Interrupted, None);
+        } else if let Some((question, answer)) = note.split_once("(Y)es/(N)o").and(note.rsplit_once("]:")) {
+            let refused = question.starts_with("Run shell command") && !answer.trim_start().starts_with(['y', 'Y']);
+            let goes_on = question.starts_with("Add file") && conversation.calls.iter().any(|call| call.id == "file");
+            conversation.settled(
+                if refused {
+                    Phase::Interrupted
+                } else if goes_on {
+                    Phase::Working
+                } else {
+                    Phase::Finished
+                },
+                None,
+            );
+        } else if let Some(command) = note.strip_prefix("Running ") {
+            // When it ends, Aider asks whether to keep its output.
+            conversation.calls.clear();
+            conversation.called("run", shell(command), Phase::Blocked(Reason::Question), None);
+        } else if after_prompt && !note.is_empty() && !note.contains(' ') {
+            conversation.called(
+                "file",
+                text::exact(&format!("Add file: {note}")),
+                Phase::Blocked(Reason::Question),
+                None,
+            );
+        } else if !after_prompt
+            && self.passage.contains("```")
+            && self.passage.lines().any(|line| line.trim() == note)
+            && !note.is_empty()
+        {
+            conversation.called("suggestion", shell(note), Phase::Blocked(Reason::Permission), None);
+        }
+        if after_prompt {
+            self.passage.clear();
+        }
+    }
+}
+
+/// The first count in `2.6k sent, 42 received.`
+fn tokens(counts: &str) -> Option<u64> {
+    let count = counts.split(' ').next()?.replace(',', "");
+    let (number, scale) = count.strip_suffix('k').map_or((count.as_str(), 1.0), |thousands| (thousands, 1_000.0));
+    Some((number.parse::<f64>().ok()? * scale).round() as u64)
+}

@@ -1,0 +1,111 @@
+//! Aider. It has no sessions and sets no title, and all runs in a repository write to one history.
+
+mod history;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use jiff::tz::TimeZone;
+use jiff::{SignedDuration, Timestamp};
+
+use super::probe::Probe;
+use super::reading::{Candidate, Doubt, Reading};
+use super::{Adapter, tie, transcript};
+use crate::model::agent::Message;
+use crate::model::evidence::{Claim, Phase, Source};
+use crate::system::{files, git};
+use history::History;
+
+const HISTORY_VARIABLE: &str = "AIDER_CHAT_HISTORY_FILE";
+/// Starting up looks like working, and is over by then.
+const START_UP: SignedDuration = SignedDuration::from_secs(30);
+
+pub struct Aider;
+
+impl Adapter for Aider {
+    fn variables(&self) -> &'static [&'static str] {
+        &[HISTORY_VARIABLE, "TZ"]
+    }
+
+    fn read<'a>(&self, candidates: &'a [Candidate<'a>], probe: &mut Probe<'_>) -> Vec<Reading<'a>> {
+        let mut readings = Vec::new();
+        for (path, group) in tie::by_store(candidates, history_path) {
+            for candidate in &group {
+                let own = path
+                    .as_deref()
+                    .and_then(|path| Some((path, own_history(candidate, path, group.len() > 1, probe)?)));
+                readings.push(read(candidate, own, probe));
+            }
+        }
+        readings
+    }
+
+    fn conversation(&self, path: &Path, _session: &str) -> Result<Vec<Message>> {
+        transcript::messages::<History>(path)
+    }
+}
+
+fn history_path(candidate: &Candidate<'_>) -> Option<PathBuf> {
+    let folder = candidate.folder.as_deref()?;
+    let chosen =
+        candidate.flag(&["--chat-history-file"]).or(candidate.environment.get(HISTORY_VARIABLE).map(String::as_str));
+    Some(
+        chosen.map_or_else(
+            || git::root(folder).unwrap_or(folder).join(".aider.chat.history.md"),
+            |path| folder.join(path),
+        ),
+    )
+}
+
+/// The history, if its end is certain to be this process's.
+fn own_history(candidate: &Candidate<'_>, path: &Path, shared: bool, probe: &mut Probe<'_>) -> Option<History> {
+    let history: History = probe.follow(path)?;
+    // The last prompt written while it was shared may be the other's.
+    let key = format!("shared history {}", candidate.process.id);
+    let prompt = history.conversation.prompt.clone();
+    if shared || probe.memory.recall(&key) == Some(prompt.clone()) {
+        probe.memory.keep(key, &prompt);
+        return None;
+    }
+    let zone =
+        candidate.environment.get("TZ").and_then(|name| TimeZone::get(name).or_else(|_| TimeZone::posix(name)).ok());
+    let began = zone.unwrap_or_else(TimeZone::system).to_timestamp(history.run_began?).ok()?;
+    // The stamp is cut to the second.
+    tie::by_start(&[candidate.process.started], &[Some(began + SignedDuration::from_secs(1))])[0].map(|_| history)
+}
+
+fn read<'a>(candidate: &'a Candidate<'a>, own: Option<(&Path, History)>, probe: &mut Probe<'_>) -> Reading<'a> {
+    let mut reading = Reading::new(candidate);
+    // Even `--message` stops at a question.
+    (reading.headless, reading.doubt) = (candidate.process.tty.is_none(), Some(Doubt::Session));
+    let mut prompted = None;
+    if let Some((path, history)) = own {
+        // No line has a time.
+        let written: Option<Timestamp> = files::modified(path);
+        let details = &mut reading.details;
+        history.conversation.fill(details);
+        (details.title, details.version) = (history.first_prompt, history.version);
+        (details.transcript, details.last_active) = (Some(path.to_owned()), written);
+        prompted = Some(history.conversation.prompt.is_some());
+        let at = probe.lasting(format!("aider step {}", candidate.process.id), history.steps, written);
+        reading.claims.extend(history.conversation.claim().map(|claim| claim.at(at)).or(tie::Tie::Fresh.claim()));
+    }
+    if candidate.screen_claim.get().is_none() {
+        reading.claims.extend(by_terminal(candidate, prompted, probe));
+    }
+    reading
+}
+
+/// Its terminal is raw at a prompt or a question, and while a command runs.
+fn by_terminal(candidate: &Candidate<'_>, prompted: Option<bool>, probe: &mut Probe<'_>) -> Option<Claim> {
+    let process = candidate.process;
+    let raw = probe.processes.tty_is_raw(process).filter(|_| process.foreground)?;
+    let key = format!("aider took input {}", process.id);
+    let took_input = probe.constant(key, || raw.then_some(())).is_some();
+    if raw && probe.command_of(process, process.started).is_none() {
+        return Some(Claim::new(Source::Process, Phase::Paused, "its terminal waits for a key"));
+    }
+    let is_up = prompted.unwrap_or(took_input || probe.now.duration_since(process.started) > START_UP);
+    let plain_input = candidate.arguments.iter().any(|word| word == "--no-fancy-input");
+    (is_up && !plain_input).then(|| Claim::new(Source::Process, Phase::Working, "its terminal takes no input"))
+}

@@ -1,0 +1,91 @@
+//! Asks the daemon what its files do not tell. It speaks JSON-RPC over a WebSocket.
+
+use std::collections::BTreeMap;
+use std::os::unix::net::UnixStream;
+use std::path::Path;
+use std::time::Duration;
+
+use anyhow::{Context, Result, anyhow};
+use serde_json::{Value, json};
+use tungstenite::Message;
+
+use crate::agents::probe::Probe;
+use crate::agents::transcript::{items, string};
+use crate::model::evidence::{Claim, Phase, Source};
+use crate::model::status::Reason;
+use crate::system::command;
+use crate::system::process::Process;
+
+const PATIENCE: Duration = Duration::from_millis(400);
+
+/// Those of the threads that this client has shown. Each thread calls back to the port that its client listens on.
+pub fn threads_of(socket: &Path, client: &Process, threads: &[String], probe: &mut Probe<'_>) -> Vec<String> {
+    let ports: BTreeMap<String, u16> =
+        probe.remembered(format!("codex ports {}", socket.display()), threads.to_vec(), |probe| {
+            // Without `serverName` this call would start the user's MCP servers again.
+            let servers =
+                threads.iter().map(|id| ("mcpServerStatus/list", json!({"threadId": id, "serverName": "codex_tui"})));
+            let facts = threads.iter().map(|id| ("thread/read", json!({"threadId": id})));
+            let answers = ask(socket, servers.chain(facts).collect(), probe);
+            let port = |answer: &Value| string(&answer["data"][0]["httpOrigin"]).rsplit(':').next()?.parse().ok();
+            let is_the_users =
+                |facts: &Value| facts["thread"]["ephemeral"] != true && facts["thread"]["parentThreadId"].is_null();
+            let known = threads
+                .iter()
+                .zip(&answers)
+                .zip(answers.iter().skip(threads.len()))
+                .filter(|(_, facts)| is_the_users(facts));
+            known.filter_map(|((id, servers), _)| Some((id.clone(), port(servers)?))).collect()
+        });
+    let own: Vec<u16> = probe.remembered(format!("ports {}", client.id), threads.to_vec(), |probe| {
+        probe.processes.listening_ports(client.id.pid)
+    });
+    ports.into_iter().filter(|(_, port)| own.contains(port)).map(|(id, _)| id).collect()
+}
+
+/// Whether one of these threads waits for the user. No file changes when it does, so this is never remembered.
+pub fn blocked(socket: &Path, threads: &[&str], probe: &mut Probe<'_>) -> Option<Claim> {
+    let answers = ask(socket, threads.iter().map(|id| ("thread/read", json!({"threadId": id}))).collect(), probe);
+    answers.iter().flat_map(|answer| items(&answer["thread"]["status"]["activeFlags"])).find_map(|flag| {
+        let reason = match string(flag) {
+            "waitingOnApproval" => Reason::Permission,
+            "waitingOnUserInput" => Reason::Question,
+            _ => return None,
+        };
+        Some(Claim::new(Source::Live, Phase::Blocked(reason), format!("the daemon says {}", string(flag))))
+    })
+}
+
+/// One result for each request, null where it failed; or none at all.
+fn ask(socket: &Path, requests: Vec<(&'static str, Value)>, probe: &mut Probe<'_>) -> Vec<Value> {
+    // The link's target is short enough for a socket's name, and the link may not be.
+    let Some(socket) = socket.canonicalize().ok().filter(|_| !requests.is_empty()) else { return Vec::new() };
+    let failure = format!("the Codex daemon on {}", socket.display());
+    let answers = command::within(PATIENCE, move || exchange(&socket, requests)).context("no answer in time").flatten();
+    answers.inspect_err(|error| probe.problems.push(format!("{failure}: {error:#}"))).unwrap_or_default()
+}
+
+fn exchange(socket: &Path, requests: Vec<(&str, Value)>) -> Result<Vec<Value>> {
+    let stream = UnixStream::connect(socket)?;
+    stream.set_read_timeout(Some(PATIENCE))?;
+    let (mut link, _) = tungstenite::client("ws://localhost/", stream).map_err(|error| anyhow!("{error}"))?;
+    let mut round = |messages: Vec<Value>| -> Result<Vec<Value>> {
+        let ids: Vec<&Value> = messages.iter().filter_map(|message| message.get("id")).collect();
+        messages.iter().try_for_each(|message| link.send(Message::text(message.to_string())))?;
+        let mut results = vec![None; ids.len()];
+        while results.contains(&None) {
+            let mut answer: Value = serde_json::from_slice(&link.read()?.into_data()).unwrap_or_default();
+            if let Some(index) = ids.iter().position(|id| **id == answer["id"] && answer.get("method").is_none()) {
+                results[index] = Some(answer["result"].take());
+            }
+        }
+        Ok(results.into_iter().flatten().collect())
+    };
+    let client = json!({"clientInfo": {"name": "tmuster", "version": env!("CARGO_PKG_VERSION")}});
+    round(vec![json!({"id": 0, "method": "initialize", "params": client})])?;
+    let requests = requests
+        .into_iter()
+        .zip(1..)
+        .map(|((method, params), id): (_, u32)| json!({"id": id, "method": method, "params": params}));
+    round(std::iter::once(json!({"method": "initialized"})).chain(requests).collect())
+}

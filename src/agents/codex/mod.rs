@@ -1,0 +1,160 @@
+//! Codex. The process in the pane is usually a client of one daemon, which holds the threads of all of them.
+
+mod daemon;
+mod rollout;
+mod threads;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+
+use super::probe::Probe;
+use super::reading::{Candidate, Doubt, Reading, agents};
+use super::{Adapter, transcript};
+use crate::model::agent::Message;
+use crate::model::evidence::{Claim, Phase, Source};
+use crate::model::status::Reason;
+use crate::system::git;
+use rollout::Rollout;
+use threads::{Pool, Pools, Thread};
+
+/// Set for the commands of a thread, whose ancestors lead only to the daemon.
+pub const THREAD_VARIABLE: &str = "CODEX_THREAD_ID";
+
+pub struct Codex;
+
+impl Adapter for Codex {
+    fn variables(&self) -> &'static [&'static str] {
+        &["CODEX_HOME"]
+    }
+
+    fn read<'a>(&self, candidates: &'a [Candidate<'a>], probe: &mut Probe<'_>) -> Vec<Reading<'a>> {
+        let mut pools = Pools::default();
+        agents(candidates)
+            .map(|candidate| read(candidate, pools.of(candidate, candidates, probe), candidates, probe))
+            .collect()
+    }
+
+    fn conversation(&self, path: &Path, _session: &str) -> Result<Vec<Message>> {
+        transcript::messages::<Rollout>(path)
+    }
+}
+
+fn home(candidate: &Candidate<'_>) -> PathBuf {
+    candidate.home("CODEX_HOME", ".codex")
+}
+
+fn folder(candidate: &Candidate<'_>) -> Option<PathBuf> {
+    Some(candidate.folder.as_ref()?.join(candidate.flag(&["-C", "--cd"]).unwrap_or_default()).components().collect())
+}
+
+/// A title is `[ACTIVITY ][NAME | ]PROJECT`.
+struct Title {
+    claim: Claim,
+    /// The thread's name, which may be cut short.
+    name: Option<String>,
+}
+
+impl Title {
+    /// `None` unless Codex set it.
+    fn of(candidate: &Candidate<'_>) -> Option<Self> {
+        let (title, activity) = (candidate.title.as_deref()?.trim(), candidate.title_claim());
+        let rest = match &activity {
+            Some(_) if title.starts_with('[') => title.split_once(" | ").map_or("", |(_, rest)| rest),
+            Some(_) => title.split_once(' ').map_or("", |(_, rest)| rest),
+            None => title,
+        };
+        let (name, project) =
+            rest.rsplit_once(" | ").map_or((None, rest), |(name, project)| (Some(name.to_owned()), project));
+        let folder = folder(candidate)?;
+        let is_called = |folder: &Path| {
+            folder.file_name().is_some_and(|name| threads::abbreviates(project, &name.to_string_lossy()))
+        };
+        let still = || Claim::new(Source::Title, Phase::Resting, format!("the title is \"{title}\""));
+        let claim =
+            activity.or_else(|| (is_called(&folder) || git::root(&folder).is_some_and(is_called)).then(still))?;
+        Some(Self { claim, name })
+    }
+}
+
+fn read<'a>(candidate: &'a Candidate<'a>, pool: &Pool, all: &[Candidate<'_>], probe: &mut Probe<'_>) -> Reading<'a> {
+    let mut reading = Reading::new(candidate);
+    reading.details.folder = folder(candidate);
+    let title = Title::of(candidate);
+    let thread = pool.thread_of(candidate, title.as_ref(), all, probe);
+    let unnamed = title.as_ref().is_some_and(|title| title.name.is_none() && title.claim.phase == Phase::Resting);
+    let mut present = title.map(|title| title.claim);
+
+    let mut history =
+        (thread.is_some() || unnamed).then(|| Claim::new(Source::Transcript, Phase::Fresh, "it has had no prompt"));
+    if let Some(thread) = thread {
+        let rollout = read_thread(&mut reading, thread, probe);
+        let subagents = read_subagents(&mut reading, pool, thread, probe);
+        history = rollout.conversation.claim().or(history);
+        let open =
+            rollout.conversation.is_open() && history.as_ref().is_some_and(|claim| claim.at >= Some(reading.began));
+        // The spinner also turns at start-up, and while a server starts.
+        present = present.filter(|claim| claim.phase != Phase::Working || open);
+        if present.is_none() && reading.details.activity.is_some() && !reading.headless {
+            let ids: Vec<&str> = std::iter::once(thread.id.as_str()).chain(subagents).collect();
+            present = pool.daemon.as_ref().and_then(|socket| daemon::blocked(socket, &ids, probe));
+        }
+        if let Some(Claim { phase: Phase::Blocked(reason), .. }) = &mut present
+            && let Some(question) = rollout.question()
+        {
+            (*reason, reading.details.activity) = (Reason::Question, Some(question.to_owned()));
+        }
+        // A command of the daemon's is no child of this process, and `exec` never asks.
+        history = history.map(|claim| match claim.phase {
+            Phase::CallingBriefly if pool.daemon.is_some() || reading.headless => {
+                Claim { phase: Phase::Calling, ..claim }
+            }
+            _ => probe.unless_running(claim, candidate.process),
+        });
+    }
+    let starting = history.as_ref().is_none_or(|claim| claim.at < Some(reading.began));
+    reading.doubt = (starting || present.is_none() && reading.details.activity.is_some()).then_some(Doubt::Status);
+    reading.claims.extend(present.into_iter().chain(history));
+    reading
+}
+
+fn read_thread(reading: &mut Reading<'_>, thread: &Thread, probe: &mut Probe<'_>) -> Rollout {
+    let details = &mut reading.details;
+    let rollout: Rollout = thread.rollout.as_ref().and_then(|path| probe.follow(path)).unwrap_or_default();
+    rollout.conversation.fill(details);
+    details.session_id = Some(thread.id.clone());
+    details.title =
+        thread.name.clone().or_else(|| transcript::first_prompt::<Rollout>(thread.rollout.as_ref()?, probe));
+    details.folder =
+        rollout.folder.clone().filter(|_| details.last_active >= Some(reading.began)).or(details.folder.take());
+    details.version.clone_from(&thread.version);
+    details.transcript.clone_from(&thread.rollout);
+    rollout
+}
+
+/// Returns the ids of those at work. They can outlast their parent's turn, with no spinner.
+fn read_subagents<'a>(
+    reading: &mut Reading<'_>,
+    pool: &'a Pool,
+    parent: &Thread,
+    probe: &mut Probe<'_>,
+) -> Vec<&'a str> {
+    let mut working = Vec::new();
+    for thread in pool.threads.iter().filter(|thread| thread.root.as_ref() == Some(&parent.id)) {
+        let rollout: Rollout = thread.rollout.as_ref().and_then(|path| probe.follow(path)).unwrap_or_default();
+        let conversation = &rollout.conversation;
+        if rollout.conversation.is_open() && conversation.last_active >= Some(reading.began) {
+            let details = &mut reading.details;
+            details.activity = conversation.current_call().map(|call| call.line.clone()).or(details.activity.take());
+            details.last_active = details.last_active.max(conversation.last_active);
+            reading.claims.push(Claim::new(
+                Source::Process,
+                Phase::Delegating,
+                format!("thread {} has an open turn", thread.id),
+            ));
+            working.push(thread.id.as_str());
+        }
+    }
+    reading.details.subagents = working.len();
+    working
+}

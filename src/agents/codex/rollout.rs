@@ -1,0 +1,128 @@
+//! Digests a thread's rollout. An approval prompt leaves no trace in it.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::agents::conversation::Conversation;
+use crate::agents::tool;
+use crate::agents::transcript::{self, Transcript, string, words};
+use crate::model::evidence::Phase;
+use crate::model::status::Reason;
+use crate::system::tail::Digest;
+
+const BOOKKEEPING: [&str; 5] =
+    ["compacted", "inter_agent_communication_metadata", "session_meta", "token_usage_record", "world_state"];
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Rollout {
+    pub conversation: Conversation,
+    pub folder: Option<PathBuf>,
+    /// A question that did not hold the turn up, and has no answer.
+    side_question: Option<String>,
+}
+
+impl Transcript for Rollout {
+    fn conversation(&mut self) -> &mut Conversation {
+        &mut self.conversation
+    }
+}
+
+impl Digest for Rollout {
+    fn absorb(&mut self, line: &str) {
+        transcript::absorb_json(self, line, |rollout, record| {
+            let (payload, at) = (&record["payload"], transcript::time(&record["timestamp"]));
+            match string(&record["type"]) {
+                "event_msg" => rollout.absorb_event(payload, at),
+                "response_item" => rollout.absorb_item(payload, at),
+                "turn_context" => {
+                    rollout.conversation.model = payload["model"].as_str().map(str::to_owned);
+                    rollout.folder = payload["cwd"].as_str().map(PathBuf::from);
+                }
+                known if BOOKKEEPING.contains(&known) => {}
+                unknown => return Err(unknown.to_owned()),
+            }
+            Ok(())
+        });
+    }
+
+    fn is_complete(&self) -> bool {
+        self.conversation.is_complete()
+    }
+}
+
+impl Rollout {
+    /// What it asks, if a call for action would be about a question and not about a command.
+    pub fn question(&self) -> Option<&str> {
+        match self.conversation.current_call() {
+            Some(call) if call.phase == Phase::Blocked(Reason::Question) => Some(&call.line),
+            Some(call) if call.phase == Phase::CallingBriefly => None,
+            _ => self.side_question.as_deref(),
+        }
+    }
+
+    fn absorb_event(&mut self, event: &Value, at: Option<Timestamp>) {
+        let (conversation, item) = (&mut self.conversation, &event["item"]);
+        match (string(&event["type"]), string(&item["type"])) {
+            ("task_started", _) => conversation.settled(Phase::Working, at),
+            ("item_completed", "UserMessage") => {
+                self.side_question = None;
+                conversation.prompted(&words(&item["content"]), at);
+            }
+            ("item_completed", "AgentMessage") => conversation.replied(&words(&item["content"]), at),
+            ("token_count", _) => {
+                let tokens = transcript::tokens(event, &["/info/last_token_usage/input_tokens"]);
+                conversation.context_tokens = tokens.or(conversation.context_tokens);
+            }
+            ("turn_aborted", _) => conversation.settled(Phase::Interrupted, at),
+            ("task_complete", _) if event["error"].is_object() => {
+                conversation.failed(string(&event["error"]["message"]), at)
+            }
+            ("task_complete", _) => conversation.settled(Phase::Finished, at),
+            _ => {}
+        }
+    }
+
+    fn absorb_item(&mut self, item: &Value, at: Option<Timestamp>) {
+        let id = string(&item["call_id"]);
+        match string(&item["type"]) {
+            "function_call" | "custom_tool_call" => {
+                let (line, phase) = describe(item);
+                if item["name"] == "request_user_input_async" {
+                    self.side_question = Some(line.clone());
+                }
+                self.conversation.called(id, line, phase, at);
+            }
+            // A background terminal can answer after its turn has ended.
+            "function_call_output" | "custom_tool_call_output" if self.conversation.is_open() => {
+                self.conversation.answered(id, at)
+            }
+            _ => {}
+        }
+    }
+}
+
+fn describe(call: &Value) -> (String, Phase) {
+    let (name, script) = (string(&call["name"]), string(&call["input"]));
+    let arguments: Value = serde_json::from_str(string(&call["arguments"])).unwrap_or_default();
+    let patched = || script.split_once("*** ")?.1.split_once(" File: ")?.1.split(['\n', '\\']).next();
+    match (name, shell_command(script).or_else(|| arguments["cmd"].as_str().map(str::to_owned)), patched()) {
+        (_, Some(command), _) => {
+            (tool::describe("Shell", &serde_json::json!({"command": command})), Phase::CallingBriefly)
+        }
+        (_, None, Some(path)) => (tool::describe("Edit", &serde_json::json!({"path": path})), Phase::CallingBriefly),
+        ("request_user_input", ..) => (tool::describe(name, &arguments), Phase::Blocked(Reason::Question)),
+        _ if script.is_empty() => (tool::describe(name, &arguments), Phase::Calling),
+        _ => (tool::describe(name, &serde_json::json!({"command": script})), Phase::Calling),
+    }
+}
+
+/// Current models call tools from JavaScript. A script with several commands is shown whole.
+fn shell_command(script: &str) -> Option<String> {
+    let (_, call) = script.split_once("exec_command(").filter(|(_, rest)| !rest.contains("exec_command("))?;
+    let value = call.split_once("cmd")?.1.trim_start_matches(['"', ':', ' ']);
+    let literal = &call[call.len() - value.len() - 1..];
+    serde_json::Deserializer::from_str(literal).into_iter().next()?.ok()
+}

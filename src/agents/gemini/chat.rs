@@ -1,0 +1,100 @@
+//! Digests a chat file. Its edits are skipped, because they erase cancelled and failed turns.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::agents::conversation::Conversation;
+use crate::agents::tool;
+use crate::agents::transcript::{self, Transcript, items, string, words};
+use crate::model::evidence::Phase;
+use crate::model::status::Reason;
+use crate::system::tail::Digest;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Chat {
+    pub conversation: Conversation,
+    pub summary: Option<String>,
+    pub resumed: Option<Timestamp>,
+    /// A resume gives its time in a later line.
+    resuming: bool,
+    /// A message is written again, under the same id, each time that it grows.
+    reply_id: String,
+}
+
+impl Transcript for Chat {
+    fn conversation(&mut self) -> &mut Conversation {
+        &mut self.conversation
+    }
+}
+
+impl Digest for Chat {
+    fn absorb(&mut self, line: &str) {
+        // A patch can repeat the whole conversation.
+        if line.starts_with("{\"$patch\"") || line.starts_with("{\"$rewindTo\"") {
+            return;
+        }
+        transcript::absorb_json(self, line, |chat, record| {
+            let (at, text) = (transcript::time(&record["timestamp"]), words(&record["content"]));
+            match string(&record["type"]) {
+                "user" => chat.absorb_user(record, &text, at),
+                "gemini" => chat.absorb_reply(record, &text, at),
+                "error" if text.contains("API Error") => chat.conversation.failed(&text, at),
+                "info" if text.starts_with("Request cancelled") => chat.conversation.settled(Phase::Interrupted, at),
+                "error" | "info" | "warning" => {}
+                "" => chat.absorb_settings(&record["$set"]),
+                unknown => return Err(unknown.to_owned()),
+            }
+            Ok(())
+        });
+    }
+
+    fn is_complete(&self) -> bool {
+        self.conversation.is_complete()
+    }
+}
+
+impl Chat {
+    fn absorb_settings(&mut self, settings: &Value) {
+        self.summary = settings["summary"].as_str().map(str::to_owned).or(self.summary.take());
+        self.resuming |= settings["sessionId"].is_string();
+        if let Some(at) = transcript::time(&settings["lastUpdated"]).filter(|_| self.resuming) {
+            (self.resumed, self.resuming) = (Some(at), false);
+        }
+    }
+
+    fn absorb_user(&mut self, record: &Value, text: &str, at: Option<Timestamp>) {
+        let results: Vec<&Value> = items(&record["content"]).filter_map(|part| part.get("functionResponse")).collect();
+        if results.is_empty() && !text.starts_with("<session_context>") {
+            self.conversation.prompted(text, at);
+        } else if !results.is_empty() {
+            let cancelled =
+                results.iter().all(|result| string(&result["response"]["error"]).starts_with("[Operation Cancelled]"));
+            self.conversation.settled(if cancelled { Phase::Interrupted } else { Phase::Working }, at);
+        }
+    }
+
+    fn absorb_reply(&mut self, record: &Value, text: &str, at: Option<Timestamp>) {
+        let conversation = &mut self.conversation;
+        conversation.model = record["model"].as_str().map(str::to_owned).or(conversation.model.take());
+        conversation.context_tokens = transcript::tokens(record, &["/tokens/input"]).or(conversation.context_tokens);
+        if self.reply_id != string(&record["id"]) {
+            string(&record["id"]).clone_into(&mut self.reply_id);
+            conversation.replied(text, at);
+        }
+        let is_last = record["toolCalls"][0].is_null() && !text.trim().is_empty();
+        conversation.settled(if is_last { Phase::Finished } else { Phase::Working }, at);
+        for call in items(&record["toolCalls"])
+            .filter(|call| !matches!(string(&call["status"]), "success" | "error" | "cancelled"))
+        {
+            let phase = match string(&call["name"]) {
+                "ask_user" => Phase::Blocked(Reason::Question),
+                "exit_plan_mode" => Phase::Blocked(Reason::Plan),
+                "run_shell_command" | "write_file" | "replace" => Phase::CallingBriefly,
+                _ => Phase::Calling,
+            };
+            let line = tool::describe(call["displayName"].as_str().unwrap_or(string(&call["name"])), &call["args"]);
+            conversation.called(string(&call["id"]), line, phase, transcript::time(&call["timestamp"]).or(at));
+        }
+    }
+}

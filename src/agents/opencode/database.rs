@@ -1,0 +1,113 @@
+//! Reads the database in place. In WAL mode a reader never holds the writer up.
+
+use std::path::{Path, PathBuf};
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use rusqlite::{Connection, OpenFlags, Params, Row};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::system::files;
+
+const PATIENCE: Duration = Duration::from_millis(50);
+
+#[derive(Clone, Serialize, Deserialize)]
+pub struct Session {
+    pub id: String,
+    pub title: String,
+    pub folder: Option<PathBuf>,
+    pub slug: Option<String>,
+    pub version: Option<String>,
+}
+
+pub fn is_placeholder(title: &str) -> bool {
+    title.is_empty() || title.starts_with("New session - ")
+}
+
+/// A pane's title cuts a long one, and ends it with an ellipsis.
+pub fn abbreviates(shown: &str, whole: &str) -> bool {
+    shown == whole || cut_start(shown).is_some_and(|start| whole.starts_with(start))
+}
+
+fn cut_start(shown: &str) -> Option<&str> {
+    shown.strip_suffix('…').or_else(|| shown.strip_suffix("..."))
+}
+
+pub struct Database(Connection);
+
+impl Database {
+    pub fn open(path: &Path) -> Result<Self> {
+        // SQLite would wait on a FIFO for ever.
+        drop(files::open(path)?);
+        let connection =
+            Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+        connection.busy_timeout(PATIENCE)?;
+        Ok(Self(connection))
+    }
+
+    /// `None` for a subagent's.
+    pub fn session(&self, id: &str) -> Result<Option<Session>> {
+        Ok(self.sessions("id = ?1", [id])?.pop())
+    }
+
+    /// Those of this folder, if there are any: `attach` and a project argument show those of another.
+    pub fn sessions_titled(&self, shown: &str, folder: Option<&Path>) -> Result<Vec<Session>> {
+        let mut titled = self.sessions("substr(title, 1, length(?1)) = ?1", [cut_start(shown).unwrap_or(shown)])?;
+        titled.retain(|session| abbreviates(shown, &session.title));
+        if titled.iter().any(|session| session.folder.as_deref() == folder) {
+            titled.retain(|session| session.folder.as_deref() == folder);
+        }
+        Ok(titled)
+    }
+
+    pub fn sessions_since(&self, folder: Option<&Path>, since: Timestamp) -> Result<Vec<Session>> {
+        let mut recent = self.sessions("time_updated >= ?1", [since.as_millisecond()])?;
+        recent.retain(|session| session.folder.as_deref() == folder);
+        Ok(recent)
+    }
+
+    /// Ids and data, oldest first.
+    pub fn last_messages(&self, session: &str, count: u32) -> Result<Vec<(String, Value)>> {
+        let query = "SELECT id, data FROM message WHERE session_id = ?1 ORDER BY time_created DESC, id DESC LIMIT ?2";
+        Ok(self.documents(query, (session, count))?.into_iter().rev().collect())
+    }
+
+    /// The user's last message, or the first.
+    pub fn prompt(&self, session: &str, last: bool) -> Result<Option<(String, Value)>> {
+        let order = if last { "DESC" } else { "ASC" };
+        let query = format!(
+            "SELECT id, data FROM message WHERE session_id = ?1 AND data ->> 'role' = 'user' ORDER BY time_created {order} LIMIT 1"
+        );
+        Ok(self.documents(&query, [session])?.pop())
+    }
+
+    pub fn parts(&self, message: &str) -> Result<Vec<(String, Value)>> {
+        self.documents("SELECT id, data FROM part WHERE message_id = ?1 ORDER BY id", [message])
+    }
+
+    fn documents(&self, query: &str, parameters: impl Params) -> Result<Vec<(String, Value)>> {
+        let document =
+            |row: &Row<'_>| Ok((row.get(0)?, serde_json::from_str(&row.get::<_, String>(1)?).unwrap_or_default()));
+        Ok(self.0.prepare(query)?.query_map(parameters, document)?.collect::<Result<_, _>>()?)
+    }
+
+    /// Columns are taken by name, so that one which moves or goes is lost alone.
+    fn sessions(&self, condition: &str, parameters: impl Params) -> Result<Vec<Session>> {
+        let session = |row: &Row<'_>| {
+            let text = |column: &str| row.get::<_, String>(column).ok();
+            let (id, title, folder) =
+                (row.get("id")?, text("title").unwrap_or_default(), text("directory").map(PathBuf::from));
+            Ok(text("parent_id").is_none().then(|| Session {
+                id,
+                title,
+                folder,
+                slug: text("slug"),
+                version: text("version"),
+            }))
+        };
+        let mut statement = self.0.prepare(&format!("SELECT * FROM session WHERE {condition}"))?;
+        Ok(statement.query_map(parameters, session)?.filter_map(Result::transpose).collect::<Result<_, _>>()?)
+    }
+}

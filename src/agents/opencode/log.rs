@@ -1,0 +1,72 @@
+//! Digests the log, in which each process is a `run`.
+
+use std::path::PathBuf;
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use crate::system::tail::Digest;
+
+const RUNS: usize = 48;
+const SESSIONS_PER_RUN: usize = 16;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Log {
+    /// The most recently active is last.
+    pub runs: Vec<Run>,
+}
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Run {
+    id: String,
+    pub began: Option<Timestamp>,
+    pub folder: Option<PathBuf>,
+    /// Those that it ran a step of, subagents' too. The latest is last.
+    pub sessions: Vec<String>,
+    /// When it last asked for permission.
+    pub asked: Option<Timestamp>,
+}
+
+impl Log {
+    pub fn run_of(&self, session: &str) -> Option<&Run> {
+        self.runs.iter().rfind(|run| run.sessions.iter().any(|each| each == session))
+    }
+}
+
+impl Digest for Log {
+    fn absorb(&mut self, line: &str) {
+        let Some((head, message)) = line.split_once(" message=") else { return };
+        if !["loop ", "asking id=per_", "\"creating instance\""].iter().any(|start| message.starts_with(start)) {
+            return;
+        }
+        let Some(id) = field(head, "run=") else { return };
+        let known = self.runs.iter().position(|run| run.id == id);
+        let mut run = known.map_or_else(|| Run { id, ..Run::default() }, |index| self.runs.remove(index));
+        let at = field(head, "timestamp=").and_then(|time| time.parse().ok());
+        if let Some(session) = field(message, "session.id=").filter(|_| message.starts_with("loop ")) {
+            run.sessions.retain(|each| *each != session);
+            run.sessions.push(session);
+            run.sessions.drain(..run.sessions.len().saturating_sub(SESSIONS_PER_RUN));
+        } else if message.starts_with("asking") {
+            run.asked = at;
+        } else if run.began.is_none() {
+            (run.began, run.folder) = (at, field(message, "directory=").map(PathBuf::from));
+        }
+        self.runs.push(run);
+        self.runs.drain(..self.runs.len().saturating_sub(RUNS));
+    }
+
+    fn is_complete(&self) -> bool {
+        self.runs.len() == RUNS
+    }
+}
+
+/// A value is bare, or a JSON string.
+fn field(fields: &str, name: &str) -> Option<String> {
+    let value = fields.split_once(name)?.1;
+    if value.starts_with('"') {
+        serde_json::Deserializer::from_str(value).into_iter().next()?.ok()
+    } else {
+        value.split(' ').next().map(str::to_owned)
+    }
+}

@@ -1,0 +1,116 @@
+//! Pi. It erases its arguments and its title has no state, so the screen counts for much.
+
+mod session;
+
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use jiff::Timestamp;
+
+use super::probe::Probe;
+use super::reading::{Candidate, Doubt, Reading};
+use super::tie::{self, Prospect, Tie};
+use super::{Adapter, transcript};
+use crate::model::agent::Message;
+use crate::model::evidence::{Claim, Phase, Source};
+use session::SessionFile;
+
+const ROOT_VARIABLE: &str = "PI_CODING_AGENT_DIR";
+const SESSIONS_VARIABLE: &str = "PI_CODING_AGENT_SESSION_DIR";
+/// All that tells of `/new` until the next reply is complete.
+const NEW_SESSION: &str = "New session started";
+
+pub struct Pi;
+
+struct Session {
+    id: String,
+    path: PathBuf,
+    created: Option<Timestamp>,
+    file: SessionFile,
+}
+
+impl Adapter for Pi {
+    fn variables(&self) -> &'static [&'static str] {
+        &[ROOT_VARIABLE, SESSIONS_VARIABLE]
+    }
+
+    fn read<'a>(&self, candidates: &'a [Candidate<'a>], probe: &mut Probe<'_>) -> Vec<Reading<'a>> {
+        let mut readings = Vec::new();
+        for (store, group) in tie::by_store(candidates, store) {
+            let sessions = store.map(|store| sessions(&store, &group, probe)).unwrap_or_default();
+            let prospects: Vec<Prospect<'_>> = sessions
+                .iter()
+                .map(|session| Prospect {
+                    id: &session.id,
+                    opened: session.created,
+                    follows: None,
+                    conversation: &session.file.conversation,
+                })
+                .collect();
+            let ties = tie::assign(&group, &prospects, &[], false, probe).ties;
+            readings.extend(group.into_iter().zip(ties).map(|(candidate, tie)| read(candidate, tie, &sessions, probe)));
+        }
+        readings
+    }
+
+    fn conversation(&self, path: &Path, _session: &str) -> Result<Vec<Message>> {
+        transcript::messages::<SessionFile>(path)
+    }
+}
+
+fn store(candidate: &Candidate<'_>) -> Option<PathBuf> {
+    if candidate.environment.contains_key(SESSIONS_VARIABLE) {
+        return Some(candidate.home(SESSIONS_VARIABLE, ""));
+    }
+    let name = candidate.folder.as_ref()?.to_string_lossy().trim_start_matches('/').replace(['/', '\\', ':'], "-");
+    Some(candidate.home(ROOT_VARIABLE, ".pi/agent").join(format!("sessions/--{name}--")))
+}
+
+fn sessions(store: &Path, group: &[&Candidate<'_>], probe: &mut Probe<'_>) -> Vec<Session> {
+    let mut paths = tie::recent_transcripts(store, group[0].process.started, probe);
+    paths.extend(group.iter().filter_map(|candidate| candidate.report?.transcript.clone()));
+    paths.sort();
+    paths.dedup();
+    let read = |path: PathBuf| {
+        let [id, created, folder] =
+            transcript::header(&path, &["/id", "/timestamp", "/cwd"], probe)?.try_into().ok()?;
+        // Two folders can encode to one name.
+        let is_its = |candidate: &&Candidate<'_>| {
+            candidate.folder.as_deref() == folder.as_deref().map(Path::new)
+                || candidate.reported_session() == id.as_deref()
+        };
+        let file = group.iter().any(is_its).then(|| probe.follow(&path))??;
+        Some(Session { id: id?, created: created.and_then(|time| time.parse().ok()), path, file })
+    };
+    paths.into_iter().filter_map(read).collect()
+}
+
+fn read<'a>(candidate: &'a Candidate<'a>, tie: Tie, sessions: &[Session], probe: &mut Probe<'_>) -> Reading<'a> {
+    let mut reading = Reading::new(candidate);
+    reading.doubt = Some(Doubt::Session);
+    reading.details.session_id = candidate.reported_session().map(str::to_owned);
+    let has_left = |session: &&Session| {
+        let after_new = candidate.screen.get().and_then(|screen| screen.rsplit_once(NEW_SESSION));
+        after_new.is_some_and(|(_, since)| !session.file.conversation.is_on(since))
+            && candidate.reported_session().is_none()
+    };
+    let mut history = tie.claim();
+    let session = if let Tie::Session(index) = tie { Some(&sessions[index]) } else { None };
+    if let Some(Session { id, path, file, .. }) = session.filter(|session| !has_left(session)) {
+        let details = &mut reading.details;
+        file.conversation.fill(details);
+        details.session_name.clone_from(&file.name);
+        details.title = file.name.clone().or_else(|| transcript::first_prompt::<SessionFile>(path, probe));
+        (details.session_id, details.transcript) = (Some(id.clone()), Some(path.clone()));
+        history = file.claim(probe.now).map(|claim| probe.unless_running(claim, candidate.process)).or(history);
+    }
+    // Only `pi -p` leaves its terminal in line mode, and it exits when its turn ends.
+    if candidate.process.foreground
+        && probe.processes.tty_is_raw(candidate.process) == Some(false)
+        && candidate.arguments.is_empty()
+    {
+        reading.claims.push(Claim::new(Source::Process, Phase::Working, "it runs one turn with no screen"));
+    }
+    reading.claims.extend(history);
+    reading
+}

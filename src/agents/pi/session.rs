@@ -1,0 +1,112 @@
+//! Digests a session file, which gains each message once it is complete.
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::agents::conversation::Conversation;
+use crate::agents::tool;
+use crate::agents::transcript::{self, Transcript, items, string, words};
+use crate::model::evidence::{Claim, Phase};
+use crate::model::status::Reason;
+use crate::system::tail::Digest;
+
+const BOOKKEEPING: [&str; 9] = [
+    "branch_summary",
+    "compaction",
+    "context_edit",
+    "custom",
+    "custom_message",
+    "label",
+    "model_change",
+    "session",
+    "thinking_level_change",
+];
+/// A passing failure is tried again after 2, 4 and 8 seconds.
+const RETRIES: u32 = 3;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct SessionFile {
+    pub conversation: Conversation,
+    pub name: Option<String>,
+    /// Failures in a row that Pi retries.
+    passing_failures: u32,
+}
+
+impl Transcript for SessionFile {
+    fn conversation(&mut self) -> &mut Conversation {
+        &mut self.conversation
+    }
+}
+
+impl Digest for SessionFile {
+    fn absorb(&mut self, line: &str) {
+        transcript::absorb_json(self, line, |file, record| {
+            match string(&record["type"]) {
+                "message" => file.absorb_message(&record["message"], transcript::time(&record["timestamp"])),
+                "session_info" => file.name = record["name"].as_str().map(str::to_owned),
+                known if BOOKKEEPING.contains(&known) => {}
+                unknown => return Err(unknown.to_owned()),
+            }
+            Ok(())
+        });
+    }
+
+    fn is_complete(&self) -> bool {
+        self.conversation.is_complete()
+    }
+}
+
+impl SessionFile {
+    pub fn claim(&self, now: Timestamp) -> Option<Claim> {
+        let claim = self.conversation.claim()?;
+        let retry_due =
+            claim.at.map(|at| at + SignedDuration::from_secs(2 + (1 << self.passing_failures.min(RETRIES))));
+        let retrying = (1..=RETRIES).contains(&self.passing_failures) && Some(now) < retry_due;
+        Some(if retrying {
+            Claim { phase: Phase::Working, detail: "the last request failed, and a retry is due".to_owned(), ..claim }
+        } else {
+            claim
+        })
+    }
+
+    fn absorb_message(&mut self, message: &Value, at: Option<Timestamp>) {
+        let conversation = &mut self.conversation;
+        let failures = std::mem::take(&mut self.passing_failures);
+        match string(&message["role"]) {
+            "user" => conversation.prompted(&words(&message["content"]), at),
+            "toolResult" => conversation.answered(string(&message["toolCallId"]), at),
+            "assistant" => {
+                conversation.model = message["model"].as_str().map(str::to_owned);
+                let tokens = transcript::tokens(&message["usage"], &["/input", "/cacheRead", "/cacheWrite"]);
+                conversation.context_tokens = tokens.or(conversation.context_tokens);
+                conversation.replied(&words(&message["content"]), at);
+                match (string(&message["stopReason"]), string(&message["errorMessage"])) {
+                    ("toolUse", _) => {
+                        items(&message["content"]).filter(|part| part["type"] == "toolCall").for_each(|call| {
+                            let line = tool::describe(string(&call["name"]), &call["arguments"]);
+                            conversation.called(string(&call["id"]), line, unanswered(string(&call["name"])), at);
+                        })
+                    }
+                    ("aborted", _) => conversation.settled(Phase::Interrupted, at),
+                    ("error", error) => {
+                        conversation.failed(error, at);
+                        self.passing_failures =
+                            if error.starts_with('5') || error.starts_with("429") { failures + 1 } else { 0 };
+                    }
+                    _ => conversation.settled(Phase::Finished, at),
+                }
+            }
+            _ => {}
+        }
+    }
+}
+
+/// Only extensions ask anything.
+fn unanswered(tool: &str) -> Phase {
+    match tool {
+        "question" | "questionnaire" => Phase::Blocked(Reason::Question),
+        "bash" | "edit" | "write" => Phase::CallingBriefly,
+        _ => Phase::Calling,
+    }
+}

@@ -1,0 +1,74 @@
+//! Builds the machine of a recording that lists its processes.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use jiff::Timestamp;
+use serde_json::Value;
+
+use super::machine::{Recorded, Recording};
+
+fn items(value: &Value) -> impl Iterator<Item = &Value> {
+    value.as_array().into_iter().flatten()
+}
+
+fn pid(value: &Value) -> u32 {
+    value.as_u64().unwrap_or_default() as u32
+}
+
+/// `screens` are the recorded agent's and its sibling's.
+pub fn populate(recording: &mut Recording, screens: [String; 2]) {
+    let (truth, home) = (recording.truth.clone(), recording.home.path().to_owned());
+    let moved =
+        |path: &Value| PathBuf::from(path.as_str().unwrap_or_default().replace("/home/dev", home.to_str().unwrap()));
+    let sibling = if truth["other"].is_object() { &truth["other"] } else { &truth["other_agents"][0] };
+    for facts in items(&truth["processes"]).chain(items(&sibling["processes"])) {
+        let arguments: Vec<&str> = items(&facts["argv"]).map(|word| word.as_str().unwrap()).collect();
+        let name = facts["comm"].as_str().unwrap();
+        let mut each =
+            Recorded::new(pid(&facts["pid"]), 0, name, &arguments, facts["cwd"].as_str().unwrap_or_default());
+        let process = &mut each.process;
+        process.started = match facts["started_at"].as_f64() {
+            Some(seconds) => Timestamp::from_millisecond((seconds * 1_000.0) as i64).unwrap(),
+            None => facts["started_at"].as_str().unwrap().parse().unwrap(),
+        };
+        (process.id.start, process.parent) = (process.started.as_millisecond() as u64, pid(&facts["ppid"]));
+        // Without session ids, a process on a terminal shares its wrapper's.
+        let wrapper =
+            recording.processes.iter().find(|other| other.process.id.pid == process.parent && facts["has_tty"] == true);
+        process.session =
+            facts.get("sid").map(pid).or(wrapper.map(|wrapper| wrapper.process.session)).unwrap_or(process.session);
+        process.tty =
+            (facts["has_tty"] != false && facts["tpgid"] != -1).then(|| format!("/dev/pts/{}", process.session));
+        let variables = facts["env"].as_object().into_iter().flatten();
+        each.environment = variables.map(|(name, value)| (name.clone(), moved(value).display().to_string())).collect();
+        each.environment.insert("TZ".into(), "UTC0".into());
+        each.open_files = items(&facts["open_files"]).map(moved).collect();
+        // Aider alone keeps its files in the project.
+        if name == "aider" {
+            each.folder = moved(&facts["cwd"]);
+            fs::create_dir_all(home.join("projects/api/.git")).unwrap();
+        }
+        for (agent, screen) in
+            [&truth, sibling].into_iter().zip(&screens).filter(|(agent, _)| agent["pid"] == facts["pid"])
+        {
+            each.pane = Some((agent["title"].as_str().unwrap_or_default().to_owned(), screen.clone()));
+            each.raw = agent["tty_mode"]["icanon"].as_bool().map(|canonical| !canonical);
+        }
+        recording.processes.push(each);
+    }
+    for (path, time) in truth["mtimes"].as_object().into_iter().flatten() {
+        let time: Timestamp = time.as_str().unwrap().parse().unwrap();
+        fs::File::open(home.join(&path["home/".len()..])).unwrap().set_modified(time.try_into().unwrap()).unwrap();
+    }
+    for data in [".local/share", "altdata"] {
+        restore_database(&home.join(data).join("opencode/opencode.db"));
+    }
+}
+
+fn restore_database(path: &Path) {
+    if let Ok(dump) = fs::read_to_string(path.with_extension("db.sql")) {
+        let settings = "PRAGMA journal_mode = WAL; PRAGMA synchronous = OFF; PRAGMA foreign_keys = OFF;";
+        rusqlite::Connection::open(path).unwrap().execute_batch(&format!("{settings}{dump}")).unwrap();
+    }
+}

@@ -1,0 +1,49 @@
+//! What programs and hooks have said about themselves: one file for each process.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde::{Deserialize, Serialize};
+
+use super::cache::Cache;
+use crate::model::evidence::Claim;
+use crate::system::process::ProcessId;
+
+const FOLDER: &str = "reports";
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Report {
+    pub kind: String,
+    pub claim: Option<Claim>,
+    pub message: Option<String>,
+    pub session: Option<String>,
+    pub transcript: Option<PathBuf>,
+}
+
+pub type Reports = HashMap<ProcessId, Report>;
+
+fn file(process: ProcessId) -> String {
+    format!("{FOLDER}/{process}")
+}
+
+fn processes(cache: &Cache) -> impl Iterator<Item = ProcessId> {
+    cache.names(FOLDER).filter_map(|name| ProcessId::parse(&name))
+}
+
+pub fn load(cache: &Cache) -> Reports {
+    processes(cache).filter_map(|process| Some((process, cache.load(&file(process))?))).collect()
+}
+
+/// What the new report leaves out is kept from the last. Those of dead processes go.
+pub fn save(cache: &Cache, process: ProcessId, mut report: Report, is_alive: impl Fn(ProcessId) -> bool) -> Result<()> {
+    let last: Report = cache.load(&file(process)).unwrap_or_default();
+    if report.session.is_none() {
+        (report.session, report.transcript) = (last.session, last.transcript);
+    }
+    if report.claim.is_none() {
+        (report.claim, report.message) = (last.claim, last.message);
+    }
+    processes(cache).filter(|other| !is_alive(*other)).for_each(|dead| cache.remove(&file(dead)));
+    cache.save(&file(process), &report)
+}

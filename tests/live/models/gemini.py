@@ -1,0 +1,132 @@
+"""A stand-in for the Gemini API on 127.0.0.1:PORT (default 8703).
+
+The first line of the last user prompt picks the behaviour:
+
+    say TEXT    reply TEXT and end the turn
+    slow N      stream for N seconds, then end the turn
+    run CMD     call the shell tool with CMD; end the turn after its result
+    ask         call the question tool; end the turn after the answer
+    fail CODE   answer with that HTTP status
+
+Anything else gets a short reply.
+"""
+
+import json
+import re
+import sys
+import time
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+USAGE = {"promptTokenCount": 1200, "candidatesTokenCount": 34, "totalTokenCount": 1234}
+STATUS = {400: "INVALID_ARGUMENT", 401: "UNAUTHENTICATED", 429: "RESOURCE_EXHAUSTED"}
+QUESTION = {
+    "question": "Which database should I use?",
+    "header": "Database",
+    "type": "choice",
+    "options": [
+        {"label": "Postgres", "description": "A server"},
+        {"label": "SQLite", "description": "A file"},
+    ],
+}
+
+
+def instruction(request):
+    """Returns (verb, argument) for the last thing the user side sent."""
+    contents = request.get("contents") or [{}]
+    for part in reversed(contents[-1].get("parts", [])):
+        if "functionResponse" in part:
+            return "say", "Done."
+        text = part.get("text", "").strip()
+        if text and not text.startswith("<"):  # tagged parts are the CLI's own context
+            verb, _, argument = text.splitlines()[0].partition(" ")
+            return verb, argument.strip()
+    return "", ""
+
+
+def example(schema):
+    """Returns a small value that fits a JSON schema, for the CLI's side requests."""
+    kind = schema.get("type", "object").lower()
+    if "enum" in schema:
+        return schema["enum"][0]
+    if kind == "object":
+        return {key: example(value) for key, value in schema.get("properties", {}).items()}
+    return {"string": "mock", "array": [], "boolean": False}.get(kind, 1)
+
+
+def parts(verb, argument):
+    """Yields the parts of the reply, in their own time."""
+    if verb == "say":
+        yield {"text": argument}
+    elif verb == "slow" and argument.isdigit():
+        for second in range(int(argument)):
+            yield {"text": f"tick {second + 1}. "}
+            time.sleep(1)
+        yield {"text": "Finished."}
+    elif verb == "run":
+        args = {"command": argument, "description": "Run the command"}
+        yield {"functionCall": {"name": "run_shell_command", "args": args}}
+    elif verb == "ask":
+        yield {"functionCall": {"name": "ask_user", "args": {"questions": [QUESTION]}}}
+    else:
+        yield {"text": "Okay."}
+
+
+def response(model, part, last):
+    candidate = {"content": {"role": "model", "parts": [part]}, "index": 0}
+    body = {"candidates": [candidate], "modelVersion": model, "responseId": "mock"}
+    if last:
+        candidate["finishReason"] = "STOP"
+        body["usageMetadata"] = USAGE
+    return body
+
+
+class Handler(BaseHTTPRequestHandler):
+    protocol_version = "HTTP/1.1"
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        route = re.search(r"/models/([^:]+):(\w+)", self.path)
+        if not route:
+            return self.send_failure(404)
+        model, method = route.groups()
+        if method == "countTokens":
+            return self.send_json(200, {"totalTokens": USAGE["promptTokenCount"]})
+        if method == "generateContent":  # side requests: model routing, summaries
+            schema = request.get("generationConfig", {}).get("responseJsonSchema")
+            text = json.dumps(example(schema)) if schema else "Mock summary"
+            return self.send_json(200, response(model, {"text": text}, last=True))
+        verb, argument = instruction(request)
+        if verb == "fail" and argument.isdigit():
+            return self.send_failure(int(argument))
+        try:
+            self.send_response(200)
+            self.send_header("Content-Type", "text/event-stream")
+            self.send_header("Transfer-Encoding", "chunked")
+            self.end_headers()
+            for part in parts(verb, argument):
+                self.send_event(response(model, part, last=False))
+            self.send_event(response(model, {"text": ""}, last=True))
+            self.wfile.write(b"0\r\n\r\n")
+        except ConnectionError:  # the user interrupted the turn
+            self.close_connection = True
+
+    def send_event(self, body):
+        data = f"data: {json.dumps(body)}\r\n\r\n".encode()
+        self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+
+    def send_failure(self, code):
+        error = {"code": code, "message": f"Mock failure {code}", "status": STATUS.get(code, "INTERNAL")}
+        self.send_json(code, {"error": error})
+
+    def send_json(self, code, body):
+        data = json.dumps(body).encode()
+        self.send_response(code)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+
+if __name__ == "__main__":
+    port = int(sys.argv[1]) if len(sys.argv) > 1 else 8703
+    ThreadingHTTPServer(("127.0.0.1", port), Handler).serve_forever()
