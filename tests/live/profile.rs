@@ -9,6 +9,10 @@ pub struct Profile {
     /// The arguments that resume the session `{}`.
     pub resume: &'static str,
     pub clear: &'static str,
+    /// A command that needs permission.
+    pub risky: &'static str,
+    /// The status once a refusal has run its course.
+    pub refused: &'static str,
     /// Words on the screen.
     pub ready: &'static str,
     pub permission: &'static str,
@@ -18,6 +22,8 @@ pub struct Profile {
     pub interrupt: &'static [&'static str],
     pub approve: &'static [&'static str],
     pub deny: &'static [&'static str],
+    /// Situations that it cannot get into.
+    pub lacks: &'static [&'static str],
     /// Beyond those that every agent goes through.
     pub extras: &'static [Situation],
 }
@@ -28,6 +34,8 @@ const CLAUDE: Profile = Profile {
     command: "claude",
     resume: "--resume {}",
     clear: "/clear",
+    risky: "touch",
+    refused: "idle interrupted",
     ready: "for shortcuts",
     permission: "Do you want to proceed?",
     question: "Which colour",
@@ -35,11 +43,81 @@ const CLAUDE: Profile = Profile {
     interrupt: &["Escape"],
     approve: &["Enter"],
     deny: &["Escape"],
-    extras: crate::claude::SITUATIONS,
+    lacks: &["hook"],
+    extras: &[],
 };
 
-const PROFILES: &[Profile] =
-    &[CLAUDE, Profile { name: "claude-old", command: "LIVE_RELEASE=claude-old claude", extras: &[], ..CLAUDE }];
+const CODEX: Profile = Profile {
+    name: "codex",
+    kind: "codex",
+    command: "codex",
+    resume: "resume {}",
+    permission: "Would you like to run",
+    trust: "Trust this folder?",
+    approve: &["y"],
+    ..CLAUDE
+};
+
+const PI: Profile = Profile {
+    name: "pi",
+    kind: "pi",
+    command: "pi",
+    resume: "--session {}",
+    clear: "/new",
+    risky: "rm -rf",
+    // The model is told of the refusal, and answers.
+    refused: "done",
+    ready: "%/128k",
+    permission: "Allow?",
+    question: "Which database",
+    lacks: &["trust dialog"],
+    ..CLAUDE
+};
+
+const PROFILES: &[Profile] = &[
+    Profile { extras: crate::claude::SITUATIONS, ..CLAUDE },
+    Profile { name: "claude-old", command: "LIVE_RELEASE=claude-old claude", ..CLAUDE },
+    CODEX,
+    Profile { name: "codex-embedded", command: "codex --no-daemon", ..CODEX },
+    Profile {
+        name: "gemini",
+        kind: "gemini",
+        command: "gemini",
+        ready: "Type your message",
+        permission: "Allow execution of",
+        question: "Which database",
+        trust: "Do you trust",
+        lacks: &[],
+        ..CLAUDE
+    },
+    Profile {
+        name: "opencode",
+        kind: "opencode",
+        command: "opencode",
+        resume: "--session {}",
+        clear: "/new",
+        ready: "ctrl+p commands",
+        permission: "Permission required",
+        interrupt: &["Escape", "Escape"],
+        lacks: &["trust dialog"],
+        ..CLAUDE
+    },
+    Profile {
+        name: "aider",
+        kind: "aider",
+        command: "aider",
+        resume: "--restore-chat-history",
+        ready: "\n>",
+        permission: "Run shell command?",
+        interrupt: &["C-c"],
+        deny: &["n", "Enter"],
+        question: "Add file to the chat?",
+        lacks: &["trust dialog", "hook"],
+        ..CLAUDE
+    },
+    PI,
+    Profile { name: "pi-old", command: "LIVE_RELEASE=pi-old pi", ..PI },
+];
 
 pub fn named(name: &str) -> &'static Profile {
     PROFILES.iter().find(|profile| profile.name == name).unwrap_or_else(|| panic!("there is no live agent {name}"))

@@ -18,9 +18,10 @@ pub fn print(columns: &[Column]) -> ExitCode {
         println!("| {first} | {} |", columns.iter().map(cell).collect::<Vec<_>>().join(" | "));
     };
     row("Situation", &|(profile, _)| {
-        let release =
-            std::fs::read_to_string(format!("{}/{}/release", crate::sandbox::agents(), profile.name)).unwrap();
-        format!("{} {}", profile.kind, release.trim())
+        let (folder, mode) =
+            profile.name.strip_suffix("-embedded").map_or((profile.name, ""), |name| (name, " embedded"));
+        let release = std::fs::read_to_string(format!("{}/{folder}/release", crate::sandbox::agents())).unwrap();
+        format!("{} {}{mode}", profile.kind, release.trim())
     });
     row("---", &|_| "---".to_owned());
     for situation in situations {

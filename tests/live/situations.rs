@@ -7,6 +7,7 @@ use nix::unistd::Pid;
 
 use crate::profile::Profile;
 use crate::stage::{Outcome, Stage};
+use crate::support::{PATIENCE, poll};
 
 pub type Situation = (&'static str, fn(&mut Stage) -> Outcome);
 
@@ -24,6 +25,7 @@ const COMMON: &[Situation] = &[
     ("killed, resumed", killed_and_resumed),
     ("two in one folder", two_in_one_folder),
     ("trust dialog", trust_dialog),
+    ("hook", hook),
 ];
 
 pub fn run(profile: &'static Profile) -> Vec<(&'static str, Outcome<Duration>)> {
@@ -40,7 +42,7 @@ pub fn run(profile: &'static Profile) -> Vec<(&'static str, Outcome<Duration>)> 
         stage.lag.take();
         (*name, outcome)
     };
-    COMMON.iter().chain(profile.extras).map(run_one).collect()
+    COMMON.iter().filter(|(name, _)| !profile.lacks.contains(name)).chain(profile.extras).map(run_one).collect()
 }
 
 fn fresh(stage: &mut Stage) -> Outcome {
@@ -49,9 +51,14 @@ fn fresh(stage: &mut Stage) -> Outcome {
     stage.lists(1)
 }
 
+/// The old Pi writes no file until its first reply is complete.
+fn first_prompt(stage: &Stage, prompt: &'static str) -> &'static str {
+    if stage.profile.name == "pi-old" { "null" } else { prompt }
+}
+
 fn streaming(stage: &mut Stage) -> Outcome {
     stage.say("slow 600")?;
-    stage.is("running", &[("summary", "slow 600")]).map(drop)
+    stage.is("running", &[("summary", first_prompt(stage, "slow 600"))]).map(drop)
 }
 
 fn interrupted(stage: &mut Stage) -> Outcome {
@@ -79,7 +86,17 @@ pub fn asks(stage: &Stage, command: &str) -> Outcome {
 }
 
 fn permission(stage: &mut Stage) -> Outcome {
-    asks(stage, "touch x && sleep 6")
+    let command = format!("{} x && sleep 6", stage.profile.risky);
+    asks(stage, &command)?;
+    let resize = |columns: &str| stage.world.tmux(&["resize-window", "-t", &stage.pane, "-x", columns]);
+    resize("44");
+    stage.world.tmux(&["copy-mode", "-t", &stage.pane]);
+    // Time to redraw, which the status must survive.
+    std::thread::sleep(Duration::from_secs(1));
+    let narrow = stage.is("waiting permission", &[("activity", &command)]);
+    stage.world.tmux(&["copy-mode", "-q", "-t", &stage.pane]);
+    resize("160");
+    narrow.map(drop)
 }
 
 fn approved(stage: &mut Stage) -> Outcome {
@@ -92,23 +109,29 @@ fn approved(stage: &mut Stage) -> Outcome {
 }
 
 fn denied(stage: &mut Stage) -> Outcome {
-    asks(stage, "touch y")?;
+    asks(stage, &format!("{} y", stage.profile.risky))?;
     stage.press(stage.profile.deny);
-    stage.is("idle interrupted", &[]).map(drop)
+    stage.is(stage.profile.refused, &[]).map(drop)
 }
 
 fn question(stage: &mut Stage) -> Outcome {
-    stage.say("ask")?;
+    let (prompt, asked) = match stage.profile.kind {
+        "aider" => ("say see notes.txt please", "notes.txt"),
+        _ => ("ask", stage.profile.question),
+    };
+    stage.say(prompt)?;
     stage.sees(stage.profile.question)?;
-    stage.is("waiting question", &[("activity", "Which colour")])?;
-    stage.press(&["Enter"]);
-    stage.is("done", &[]).map(drop)
+    stage.is("waiting question", &[("activity", asked)])?;
+    // Codex's question has no dialog to answer in.
+    let (key, outcome) = if stage.profile.kind == "codex" { ("Escape", "idle interrupted") } else { ("Enter", "done") };
+    stage.press(&[key]);
+    stage.is(outcome, &[]).map(drop)
 }
 
 fn api_error(stage: &mut Stage) -> Outcome {
     stage.say("fail 400")?;
-    stage.sees("Mock failure")?;
-    stage.is("error api", &[("reply", "Mock failure")]).map(drop)
+    stage.sees("Mock ")?;
+    stage.is("error api", &[("reply", "400")]).map(drop)
 }
 
 fn cleared(stage: &mut Stage) -> Outcome {
@@ -116,7 +139,8 @@ fn cleared(stage: &mut Stage) -> Outcome {
     stage.say(stage.profile.clear)?;
     stage.is("idle", &[("summary", "null")])?;
     let after = finishes(stage, "beta")?;
-    let moved_on = after["sessionId"] != before["sessionId"] && after["name"] == before["name"];
+    let moved_on =
+        (after["sessionId"] != before["sessionId"] || stage.profile.kind == "aider") && after["name"] == before["name"];
     moved_on.then_some(()).ok_or_else(|| format!("expected the same name and a new session:\n{before}\n{after}"))
 }
 
@@ -138,12 +162,16 @@ fn two_in_one_folder(stage: &mut Stage) -> Outcome {
         stage.pane.clone_from(pane);
         stage.sees(stage.profile.ready)?;
     }
-    stage.say("slow 600")?;
-    stage.is("running", &[("summary", "slow 600")])?;
+    // Two runs of Aider write to one history, so neither can be given a prompt.
+    let summary = |prompt| [("summary", if stage.profile.kind == "aider" { "null" } else { prompt })];
+    let (busy, finished) = (summary(first_prompt(stage, "slow 900")), summary("say mine"));
+    stage.say("slow 900")?;
+    stage.is("running", &busy)?;
     stage.pane = first;
-    finishes(stage, "mine")?;
+    stage.say("say mine")?;
+    stage.is("done", &finished)?;
     stage.pane = second;
-    stage.is("running", &[("summary", "slow 600")])?;
+    stage.is("running", &busy)?;
     stage.lists(2)
 }
 
@@ -154,4 +182,17 @@ fn trust_dialog(stage: &mut Stage) -> Outcome {
     stage.is("waiting dialog", &[])?;
     stage.world.tmux(&["resize-window", "-t", &stage.pane, "-x", "30", ";", "copy-mode", "-t", &stage.pane]);
     stage.is("waiting dialog", &[]).map(drop)
+}
+
+/// The agent accepts the installed hook and calls it, and its session is then a reported one.
+fn hook(stage: &mut Stage) -> Outcome {
+    stage.world.tmuster(&["hooks", "install", stage.profile.kind]);
+    stage.restart("")?;
+    let agent = finishes(stage, "hooked")?;
+    let reports = || std::fs::read_dir(stage.world.path("run/tmuster/reports")).into_iter().flatten().flatten();
+    let texts = || reports().flat_map(|report| std::fs::read_to_string(report.path())).collect::<String>();
+    poll(PATIENCE, texts, |texts| texts.contains(&agent["sessionId"].to_string()))
+        .map_err(|texts| format!("reports: {texts}"))?;
+    stage.world.tmuster(&["hooks", "remove", stage.profile.kind]);
+    Ok(())
 }

@@ -9,8 +9,8 @@ use crate::profile::Profile;
 use crate::sandbox;
 use crate::support::{World, poll, state, succeed};
 
-/// Agents start slowly on a busy machine.
-const SCREEN_PATIENCE: Duration = Duration::from_secs(120);
+/// Agents start slowly on a busy machine, and OpenCode with a plugin first waits 90 seconds for the network.
+const SCREEN_PATIENCE: Duration = Duration::from_secs(180);
 const STATUS_PATIENCE: Duration = Duration::from_secs(20);
 /// A status counts only if it lasts: agents flash through others on their way.
 const HOLD: Duration = Duration::from_millis(700);
@@ -34,6 +34,9 @@ impl Stage {
         for project in ["projects/shop", "untrusted"] {
             succeed(world.command("git").args(["init", "-q", "-b", "main", project]));
         }
+        // Aider asks about a file only if git knows it.
+        world.write("projects/shop/notes.txt", "notes\n");
+        succeed(world.command("git").args(["-C", "projects/shop", "add", "notes.txt"]));
         Self { world, profile, pane: String::new(), lag: Cell::default() }
     }
 
@@ -98,10 +101,16 @@ impl Stage {
                 && agent["kind"] == self.profile.kind
                 && fields.iter().all(|field| holds(agent, field))
         };
-        while let Ok(agent) = poll(STATUS_PATIENCE.saturating_sub(began.elapsed()), || self.agent(), right) {
-            let lag = began.elapsed();
-            if poll(HOLD, || self.agent(), |agent| !right(agent)).is_err() {
-                self.lag.set(self.lag.get().max(lag));
+        // Some fields come later than the status, which alone is timed.
+        let lag = Cell::new(None);
+        let read = || {
+            let agent = self.agent();
+            lag.set((state(&agent) == expected).then(|| lag.get().unwrap_or(began.elapsed())));
+            agent
+        };
+        while let Ok(agent) = poll(STATUS_PATIENCE.saturating_sub(began.elapsed()), read, right) {
+            if poll(HOLD, read, |agent| !right(agent)).is_err() {
+                self.lag.set(self.lag.get().max(lag.get().unwrap_or_default()));
                 return Ok(agent);
             }
         }

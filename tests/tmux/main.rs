@@ -6,6 +6,8 @@ mod support;
 mod discovery;
 mod faults;
 mod focus;
+mod hooks;
+mod kinds;
 mod listing;
 mod picker;
 mod plugin;

@@ -105,7 +105,9 @@ fn by_terminal(candidate: &Candidate<'_>, prompted: Option<bool>, probe: &mut Pr
     if raw && probe.command_of(process, process.started).is_none() {
         return Some(Claim::new(Source::Process, Phase::Paused, "its terminal waits for a key"));
     }
-    let is_up = prompted.unwrap_or(took_input || probe.now.duration_since(process.started) > START_UP);
+    let shows_a_prompt = candidate.screen.get().is_some_and(|screen| screen.lines().any(|row| row.starts_with("> ")));
+    let is_up =
+        prompted.unwrap_or(took_input || shows_a_prompt || probe.now.duration_since(process.started) > START_UP);
     let plain_input = candidate.arguments.iter().any(|word| word == "--no-fancy-input");
     (is_up && !plain_input).then(|| Claim::new(Source::Process, Phase::Working, "its terminal takes no input"))
 }

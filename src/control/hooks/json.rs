@@ -55,7 +55,14 @@ pub fn install(
             None => drop(groups.append(json!({"hooks": [{"type": "command", "command": command}]}))),
         }
     }
-    Ok(root.to_string())
+    let edited = root.to_string();
+    // The editor spreads what it adds over lines, which `remove` could not undo in a file of one line.
+    let is_one_line = text.trim().len() > 2 && !text.trim().contains('\n');
+    Ok(if is_one_line {
+        edited.lines().map(str::trim).collect::<String>() + &text[text.trim_end().len()..]
+    } else {
+        edited
+    })
 }
 
 /// A container that this empties goes too, unless it is among `kept`.

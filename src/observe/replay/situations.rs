@@ -292,6 +292,11 @@ fn two_started_together_keep_their_own_state_and_take_no_session_on_a_guess() {
     assert_eq!(sessions(&recording.without_panes()), [("unknown".into(), None), ("unknown".into(), None)]);
 }
 
+#[test]
+fn an_aider_that_shares_its_history_is_running_as_soon_as_it_has_a_prompt() {
+    assert_eq!(state(&Recording::open("aider", "two-sessions").later(-15).agent()), "running");
+}
+
 /// Answers as the recorded daemon did.
 fn serve_daemon(socket: &Path) {
     let recorded = files::read(&recordings().join("codex/two-sessions/daemon.jsonl")).unwrap();

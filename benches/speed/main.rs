@@ -1,11 +1,13 @@
 //! Times the hot paths with hyperfine, beside floors from the same run. Run it with `scripts/bench`.
 
 #[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../tests/tmux/stand_in.rs"]
+#[path = "../../tests/tmux/stand_in.rs"]
 mod stand_in;
 #[allow(dead_code, reason = "the tests use the rest")]
-#[path = "../tests/support/mod.rs"]
+#[path = "../../tests/support/mod.rs"]
 mod support;
+
+mod others;
 
 use std::fs;
 
@@ -19,7 +21,7 @@ const TRANSCRIPT_BYTES: usize = 10 << 20;
 /// Floor and subject take turns, so that a busy moment hits both.
 const ROUNDS: usize = 10;
 const TURN: &str = include_str!(
-    "../tests/recordings/claude/turn-finished/home/.claude/projects/-home-dev-projects-shop/6445d86e-c515-45dc-945a-a4ab55431bdc.jsonl"
+    "../../tests/recordings/claude/turn-finished/home/.claude/projects/-home-dev-projects-shop/6445d86e-c515-45dc-945a-a4ab55431bdc.jsonl"
 );
 
 fn main() {
@@ -40,7 +42,8 @@ fn main() {
 }
 
 fn populate(world: &World) {
-    for index in 0..AGENTS {
+    others::start(world, TRANSCRIPT_BYTES);
+    for index in 0..AGENTS - others::COUNT {
         let agent = world.claude(&format!("project-{index}")).finish("a", "b");
         fs::write(agent.transcript(), TURN.repeat(TRANSCRIPT_BYTES / TURN.len())).unwrap();
         match index % 4 {
@@ -56,7 +59,8 @@ fn populate(world: &World) {
     let filler = format!("for i in $(seq {}); do sleep 3600 & done; wait", PROCESSES.saturating_sub(running()));
     world.window("main", &world.home, &["sh", "-c", &filler]);
     until(running, |count| *count >= PROCESSES);
-    assert_eq!(world.list().len(), AGENTS);
+    let with_prompts = || world.list().iter().filter(|agent| agent["summary"].is_string()).count();
+    until(with_prompts, |count| *count == AGENTS);
     succeed(&mut world.command("sync"));
 }
 

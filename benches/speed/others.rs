@@ -1,0 +1,62 @@
+//! Stand-ins for two Codex, a Gemini CLI and an OpenCode: shells with those agents' titles and recorded files.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use serde_json::json;
+
+use crate::support::World;
+
+pub const COUNT: usize = 4;
+
+/// The one file at the bottom of a recording's folder.
+fn recorded(path: &str) -> String {
+    let below = |path: &PathBuf| Some(fs::read_dir(path).ok()?.next()?.unwrap().path());
+    let top = Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/recordings").join(path);
+    fs::read_to_string(std::iter::successors(Some(top), below).last().unwrap()).unwrap()
+}
+
+/// Its first line once, and the rest over and over, dated so that it counts as this run's.
+fn grown(transcript: &str, bytes: usize) -> String {
+    let transcript = transcript.replace("\"timestamp\":\"2026-", "\"timestamp\":\"2126-");
+    let (header, rest) = transcript.split_once('\n').unwrap();
+    format!("{header}\n{}", rest.repeat(bytes / rest.len()))
+}
+
+fn run(world: &World, program: &str, project: &str, title: &str, held_open: &Path) {
+    let script = format!("printf '\\033]2;%s\\007' '{title}'; exec 3<'{}'; read -r line", held_open.display());
+    let program = world.install(&format!("{project}/{program}"));
+    world.write(format!("{project}/script"), &script);
+    world.window(
+        "main",
+        &world.path(project),
+        &[&program, "script", "--session-id", "0404d136-1fac-47d6-9f3d-2147b93bfa7e"],
+    );
+}
+
+pub fn start(world: &World, bytes: usize) {
+    for index in 0..2 {
+        let name =
+            format!(".codex/sessions/rollout-2026-12-25T10-00-00-01a2acb9-1c48-7871-9729-f74aed48bc2{index}.jsonl");
+        let rollout = world.write(name, &grown(&recorded("codex/permission-prompt/home/.codex/sessions"), bytes));
+        run(world, "codex", &format!("codex-{index}"), &format!("⠏ About it | codex-{index}"), &rollout);
+    }
+
+    world.write(
+        ".gemini/projects.json",
+        &json!({"projects": {world.path("blog").to_str().unwrap(): "blog"}}).to_string(),
+    );
+    let chat = world.write(
+        ".gemini/tmp/blog/chats/session-0404d136.jsonl",
+        &grown(&recorded("gemini/done/home/.gemini/tmp/shop/chats"), bytes),
+    );
+    run(world, "gemini", "blog", "◇  Ready (blog)", &chat);
+
+    let database = world.write(".local/share/opencode/opencode.db", "");
+    let dump = recorded("opencode/streaming/home/.local/share/opencode/opencode.db.sql");
+    rusqlite::Connection::open(&database)
+        .unwrap()
+        .execute_batch(&format!("PRAGMA foreign_keys = OFF; {dump}"))
+        .unwrap();
+    run(world, "opencode", "api", "OC | About slow 12", &database);
+}
