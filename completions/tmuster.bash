@@ -19,6 +19,9 @@ _tmuster() {
             tmuster,completions)
                 cmd="tmuster__subcmd__completions"
                 ;;
+            tmuster,demo)
+                cmd="tmuster__subcmd__demo"
+                ;;
             tmuster,doctor)
                 cmd="tmuster__subcmd__doctor"
                 ;;
@@ -40,6 +43,9 @@ _tmuster() {
             tmuster,mark)
                 cmd="tmuster__subcmd__mark"
                 ;;
+            tmuster,names)
+                cmd="tmuster__subcmd__names"
+                ;;
             tmuster,open)
                 cmd="tmuster__subcmd__focus"
                 ;;
@@ -57,6 +63,9 @@ _tmuster() {
                 ;;
             tmuster__subcmd__help,completions)
                 cmd="tmuster__subcmd__help__subcmd__completions"
+                ;;
+            tmuster__subcmd__help,demo)
+                cmd="tmuster__subcmd__help__subcmd__demo"
                 ;;
             tmuster__subcmd__help,doctor)
                 cmd="tmuster__subcmd__help__subcmd__doctor"
@@ -79,6 +88,9 @@ _tmuster() {
             tmuster__subcmd__help,mark)
                 cmd="tmuster__subcmd__help__subcmd__mark"
                 ;;
+            tmuster__subcmd__help,names)
+                cmd="tmuster__subcmd__help__subcmd__names"
+                ;;
             tmuster__subcmd__help,pick)
                 cmd="tmuster__subcmd__help__subcmd__pick"
                 ;;
@@ -98,7 +110,7 @@ _tmuster() {
 
     case "${cmd}" in
         tmuster)
-            opts="-h -V --json --status --kind --all --no-filter --help --version list status show pick focus open mark init hooks report doctor completions help"
+            opts="-h -V --json --status --kind --all --no-filter --help --version list status show pick focus open mark init hooks report doctor demo names completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -121,6 +133,20 @@ _tmuster() {
             ;;
         tmuster__subcmd__completions)
             opts="-h --help bash elvish fish powershell zsh"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__demo)
+            opts="-h --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -166,7 +192,7 @@ _tmuster() {
             return 0
             ;;
         tmuster__subcmd__help)
-            opts="list status show pick focus mark init hooks report doctor completions help"
+            opts="list status show pick focus mark init hooks report doctor demo names completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -180,6 +206,20 @@ _tmuster() {
             return 0
             ;;
         tmuster__subcmd__help__subcmd__completions)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__help__subcmd__demo)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -291,6 +331,20 @@ _tmuster() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tmuster__subcmd__help__subcmd__names)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tmuster__subcmd__help__subcmd__pick)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -362,7 +416,7 @@ _tmuster() {
             return 0
             ;;
         tmuster__subcmd__init)
-            opts="-h --help tmux"
+            opts="-h --help tmux zsh bash fish wezterm lua"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -399,6 +453,20 @@ _tmuster() {
             ;;
         tmuster__subcmd__mark)
             opts="-h --help seen unseen snooze"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__names)
+            opts="-h --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -478,7 +546,7 @@ _tmuster() {
             return 0
             ;;
         tmuster__subcmd__status)
-            opts="-h --format --here --help"
+            opts="-h --format --here --follow --no-wait --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -503,3 +571,17 @@ if [[ "${BASH_VERSINFO[0]}" -eq 4 && "${BASH_VERSINFO[1]}" -ge 4 || "${BASH_VERS
 else
     complete -F _tmuster -o bashdefault -o default tmuster
 fi
+
+_tmuster_with_names() {
+    if [[ $COMP_CWORD == 2 && $2 != -* && " show focus open mark " == *" $3 "* ]]; then
+        local name quoted
+        COMPREPLY=()
+        while IFS= read -r name; do
+            printf -v quoted %q "$name"
+            [[ $quoted == "$2"* ]] && COMPREPLY+=("$quoted")
+        done < <(command tmuster names 2>/dev/null)
+    else
+        _tmuster "$@"
+    fi
+}
+complete -F _tmuster_with_names tmuster

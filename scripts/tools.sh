@@ -37,6 +37,11 @@ from_conda_forge() { # FOLDER PACKAGE...
   micromamba "$verb" --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge "$@" >/dev/null
 }
 
+# For programs that Debian lacks. Without micromamba, they come the usual way.
+need_from_conda_forge() { # COMMAND
+  has "$1" || if has micromamba; then from_conda_forge tools "$1"; else need "$1"; fi
+}
+
 # Distributions' own Rust is too old.
 need_rust() {
   need cc:gcc:c-compiler

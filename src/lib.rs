@@ -7,6 +7,7 @@ mod model;
 
 mod system;
 
+mod config;
 mod store;
 
 mod terminal;

@@ -39,6 +39,29 @@ fn main() {
     compare(&world, "`status`, fresh snapshot", status, "/bin/true", None);
     compare(&world, "`list --json`", list, &panes, None);
     compare(&world, "`list --json`, no cache", list, &panes, Some("rm -rf run/tmuster"));
+    zsh_prompt(&world);
+}
+
+/// The time from the first `precmd` hook to the last, in a real zsh on a terminal.
+fn zsh_prompt(world: &World) {
+    let startup = "zmodload zsh/datetime\nbefore() { began=$EPOCHREALTIME }\nprecmd_functions=(before)\n\
+                   eval \"$(tmuster init zsh)\"\nafter() { print $(((EPOCHREALTIME - began) * 1000)) >>prompts }\n\
+                   precmd_functions+=(after)\n";
+    world.write(".zshrc", startup);
+    let terminal = world.terminal(80, &["zsh", "-d"]);
+    let times = || {
+        fs::read_to_string(world.path("prompts")).unwrap_or_default().lines().flat_map(str::parse).collect::<Vec<f64>>()
+    };
+    for count in 1..=100 {
+        until(times, |times| times.len() >= count);
+        terminal.press(&["true", "Enter"]);
+    }
+    println!("| Added to a zsh prompt | {:.2} ms | | | |", median(times()));
+}
+
+fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
 }
 
 fn populate(world: &World) {
@@ -75,10 +98,7 @@ fn compare(world: &World, name: &str, command: &str, floor: &str, prepare: Optio
             times.extend(result["times"].as_array().unwrap().iter().map(|time| time.as_f64().unwrap() * 1_000.0));
         }
     }
-    let [time, floor_time] = times.map(|mut times| {
-        times.sort_by(f64::total_cmp);
-        times[times.len() / 2]
-    });
+    let [time, floor_time] = times.map(median);
     let measure = format!("{}; env time -f %M {command} 2>&1 >/dev/null", prepare.unwrap_or(command));
     let kilobytes: f64 = succeed(world.command("sh").args(["-c", &measure])).lines().last().unwrap().parse().unwrap();
     let floor = floor.rsplit('/').next().unwrap();

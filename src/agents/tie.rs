@@ -161,8 +161,8 @@ mod tests {
     #[test]
     fn an_opening_counts_only_when_one_process_alone_can_have_made_it() {
         #[rustfmt::skip]
-        let table: [(&[i64], &[i64], &[Option<usize>]); 5] = [
-            (&[0, 10], &[13, 3], &[Some(1), Some(0)]),
+        let table = [
+            (&[0, 10][..], &[13, 3][..], &[Some(1), Some(0)][..]),
             (&[0, 1], &[3, 4], &[None, None]),
             (&[0, 100], &[103], &[None, Some(0)]),
             (&[0], &[3, 9], &[Some(0)]),

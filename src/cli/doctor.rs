@@ -3,7 +3,7 @@ use std::path::PathBuf;
 use anstyle::AnsiColor;
 use anyhow::Result;
 
-use super::output;
+use super::{output, target};
 use crate::agents::Kind;
 use crate::agents::catalogue::Catalogue;
 use crate::control::refresh;
@@ -110,13 +110,13 @@ fn release(version: &str) -> Option<(u32, u32)> {
 }
 
 fn kinds(report: &mut Report, look: &Look) {
-    report.section("Kinds");
+    report.section("Configuration");
     let catalogue = Catalogue::load();
     let (installed, absent): (Vec<&Kind>, Vec<&Kind>) = catalogue
         .kinds
         .iter()
         .partition(|kind| kind.manifest.launch.first().is_some_and(|program| which::which(program).is_ok()));
-    for (kinds, finding) in [(installed, "on PATH"), (absent, "also known")] {
+    for (kinds, finding) in [(installed, "kinds on PATH"), (absent, "other kinds")] {
         if !kinds.is_empty() {
             report.ok(&format!(
                 "{finding}: {}",
@@ -124,7 +124,12 @@ fn kinds(report: &mut Report, look: &Look) {
             ));
         }
     }
-    look.faults.iter().for_each(|fault| report.fault(fault, "`man tmuster-agents` describes the format"));
+    look.faults
+        .iter()
+        .for_each(|fault| report.fault(fault, "mend that; tmuster-config(5) and tmuster-agents(5) describe the files"));
+    if let Some(fault) = target::scene(look).fault {
+        report.fault(&fault, "mend that line, and run `tmuster list` to check");
+    }
 }
 
 fn agents(report: &mut Report, look: &Look) {

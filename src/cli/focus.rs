@@ -32,14 +32,14 @@ pub struct ClientArgument {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let client = arguments.client.client.as_deref();
-    let look = refresh::look();
+    let look = refresh::look_everywhere();
     telling(&look, client, || {
         let named = arguments.name.as_ref().map(|name| target::resolve(&look, name)).transpose()?;
         let caller = client::caller(&look, client)?;
         match named {
             Some(observed) => focus::go_to(&look, observed, caller),
             None if arguments.back => focus::go_back(&look, caller),
-            None => focus::go_to(&look, focus::next(&look, caller)?, caller),
+            None => focus::go_to(&look, focus::next(&look, &target::scene(&look), caller)?, caller),
         }
     })
 }

@@ -20,12 +20,28 @@ pub struct Arguments {
 enum Host {
     /// Load the plugin into the running server; in tmux.conf: run-shell 'tmuster init tmux'
     Tmux,
+    /// Print the script; in .zshrc: eval "$(tmuster init zsh)"
+    Zsh,
+    /// Print the script; in .bashrc: eval "$(tmuster init bash)"
+    Bash,
+    /// Print the script; in config.fish: tmuster init fish | source
+    Fish,
+    /// Print the Lua module, to save beside wezterm.lua as tmuster.lua
+    Wezterm,
+    /// Print the type annotations for filters.lua, to save beside it
+    Lua,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    match arguments.host {
-        Host::Tmux => load_into_tmux(),
-    }
+    let script = match arguments.host {
+        Host::Tmux => return load_into_tmux(),
+        Host::Zsh => include_str!("../../shell/tmuster.plugin.zsh"),
+        Host::Bash => include_str!("../../shell/tmuster.bash"),
+        Host::Fish => include_str!("../../shell/tmuster.fish"),
+        Host::Wezterm => include_str!("../../wezterm/tmuster.lua"),
+        Host::Lua => include_str!("../../lua/filters.d.lua"),
+    };
+    output::raw(script.trim_end())
 }
 
 fn load_into_tmux() -> Result<()> {

@@ -1,10 +1,11 @@
 use anyhow::{Result, ensure};
 use clap::Args;
 
-use super::output;
+use super::{output, target};
 use crate::agents::catalogue::Catalogue;
 use crate::control::refresh;
 use crate::model::status::Status;
+use crate::view::scene::Scene;
 use crate::view::table;
 
 #[derive(Args)]
@@ -21,31 +22,36 @@ pub struct Arguments {
     /// Accepted for scripts: nothing is left out of the list without it
     #[arg(long, hide = true)]
     all: bool,
-    /// Accepted for scripts: nothing is filtered without it
-    #[arg(long, hide = true)]
+    /// Leave out filters.lua
+    #[arg(long)]
     no_filter: bool,
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let look = refresh::look();
-    look.faults.iter().for_each(|fault| output::warn(fault));
+    let mut scene = if arguments.no_filter {
+        Scene::unfiltered(look.agents(), &look.config, look.now)
+    } else {
+        target::scene(&look)
+    };
+    look.faults.iter().chain(&scene.fault).for_each(|fault| output::warn(fault));
     for kind in
         arguments.kind.iter().filter(|kind| !look.agents().iter().any(|agent| agent.kind.eq_ignore_ascii_case(kind)))
     {
         let known: Vec<String> = Catalogue::load().kinds.into_iter().map(|kind| kind.name).collect();
         ensure!(known.contains(&kind.to_lowercase()), "there is no kind {kind:?}; the kinds are {}", known.join(", "));
     }
-    let mut agents = look.agents();
+    let agents = &mut scene.agents;
     agents.retain(|agent| arguments.status.is_empty() || arguments.status.contains(&agent.status));
     agents.retain(|agent| {
         arguments.kind.is_empty() || arguments.kind.iter().any(|kind| kind.eq_ignore_ascii_case(&agent.kind))
     });
     match (arguments.json, agents.is_empty(), look.observed.len()) {
-        (true, ..) => output::json(&agents),
-        (_, false, _) => output::styled(&table::render(&agents, output::columns(), look.now)),
+        (true, ..) => output::json(agents),
+        (_, false, _) => output::styled(&table::render(&scene, output::columns())),
         (_, true, 0) => output::raw(
             "No agents are running.\nStart one, such as `claude`, and it shows here. If one is running, try `tmuster doctor`.",
         ),
-        (_, true, total) => output::raw(&format!("No agent matches. `tmuster list` shows all {total}.")),
+        (_, true, total) => output::raw(&format!("No agent matches. `tmuster list --no-filter` shows all {total}.")),
     }
 }

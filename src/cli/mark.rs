@@ -1,10 +1,11 @@
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use jiff::{SignedDuration, Span, SpanRelativeTo, Timestamp};
+use jiff::{SignedDuration, Timestamp};
 
 use super::{output, target};
 use crate::control::mark::{self, Change};
 use crate::control::refresh;
+use crate::model::duration;
 use crate::model::status::Status;
 
 #[derive(Args)]
@@ -14,7 +15,7 @@ pub struct Arguments {
     #[arg(ignore_case = true)]
     mark: Mark,
     /// How long to snooze, such as 90s, 10m or 1h30m
-    #[arg(value_parser = duration)]
+    #[arg(value_parser = duration::parse)]
     duration: Option<SignedDuration>,
 }
 
@@ -26,14 +27,6 @@ enum Mark {
     Unseen,
     /// Leave it out of focus --next and the bar's longest waiter for DURATION
     Snooze,
-}
-
-fn duration(words: &str) -> Result<SignedDuration, &'static str> {
-    let span =
-        words.to_lowercase().parse::<Span>().and_then(|span| span.to_duration(SpanRelativeTo::days_are_24_hours()));
-    span.ok()
-        .filter(|duration| !duration.is_negative())
-        .ok_or("give a number and a unit, such as 90s, 10m, 1h30m or 2d")
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {

@@ -1,6 +1,7 @@
 //! The command line: a file for each verb, which parses, calls and prints.
 
 mod completions;
+mod demo;
 mod doctor;
 mod focus;
 mod hooks;
@@ -69,6 +70,11 @@ enum Verb {
     Report(report::Arguments),
     /// Check the set-up, and say what to do about each fault
     Doctor,
+    /// Try it on scripted stand-ins, in a throwaway tmux server
+    Demo,
+    /// Print the agents' names, for completion
+    #[command(hide = true)]
+    Names,
     /// Print a shell's completion script
     Completions(completions::Arguments),
 }
@@ -94,6 +100,8 @@ pub fn run() -> ExitCode {
         Verb::Init(arguments) => init::run(&arguments),
         Verb::Hooks(arguments) => hooks::run(&arguments),
         Verb::Report(arguments) => report::run(&arguments),
+        Verb::Demo => demo::run(),
+        Verb::Names => completions::print_names(),
         Verb::Doctor => doctor::run(),
         Verb::Completions(arguments) => completions::run(&arguments),
     };

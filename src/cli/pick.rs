@@ -20,8 +20,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let client = arguments.client.client.as_deref();
     let look = refresh::look();
     telling(&look, client, || {
-        let agents = look.agents();
-        if agents.is_empty() {
+        let scene = target::scene(&look);
+        if scene.agents.is_empty() {
             return Err(declined(target::NO_AGENTS));
         }
         ensure!(
@@ -29,12 +29,12 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             "the picker needs a terminal; in a script, use `tmuster list --json` and `tmuster focus NAME`"
         );
         let frame = if client.is_some() { Frame::Whole } else { Frame::Inline };
-        let chosen = &look.observed[picker::pick(&agents, frame, look.now)?];
+        let chosen = look.find(picker::pick(&scene, frame)?).ok_or_else(|| declined(target::NO_AGENTS))?;
         if arguments.print {
             return output::raw(&chosen.agent.name);
         }
         // The picker may have been open for minutes.
-        let look = refresh::look();
+        let look = refresh::look_everywhere();
         let alive = look.observed.iter().find(|each| each.process == chosen.process);
         let alive = alive.ok_or_else(|| declined(format!("{} has exited", chosen.agent.name)))?;
         focus::go_to(&look, alive, client::caller(&look, client)?)

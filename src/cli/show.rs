@@ -66,7 +66,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     }
     let resume = kind.and_then(|kind| kind.manifest.resume_command(observed.agent.session_id.as_deref()));
     let sections = [
-        Some(detail::fields(&observed.agent, resume.as_deref(), look.now)),
+        Some(detail::fields(&observed.agent, resume.as_deref(), &look.config, look.now)),
         arguments.why.then(|| detail::why(&observed.claims, observed.rule, look.now)),
         conversation.as_deref().map(detail::conversation),
     ];

@@ -1,16 +1,23 @@
+use std::io;
+use std::os::fd::AsFd;
 use std::path::Path;
 
 use anyhow::Result;
 use clap::Args;
 use jiff::Timestamp;
+use nix::poll::{PollFd, PollFlags, poll};
 
 use super::output;
+use crate::config::Config;
 use crate::control::refresh;
 use crate::model::agent::Agent;
 use crate::store::log;
 use crate::system::git;
 use crate::terminal::tmux;
+use crate::view::scene::Scene;
 use crate::view::segment::{self, Format};
+
+const FOLLOW_MILLISECONDS: u16 = 1_000;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -20,12 +27,39 @@ pub struct Arguments {
     /// Only the agents of this project
     #[arg(long)]
     here: bool,
+    /// Go on, and print the line again whenever it changes
+    #[arg(long)]
+    follow: bool,
+    /// Answer within 60 ms, from the last look if a new one takes longer
+    #[arg(long, conflicts_with = "follow")]
+    no_wait: bool,
 }
 
 /// Prints no error, whatever happens: `doctor` shows what was swallowed.
 pub fn run(arguments: &Arguments) -> Result<()> {
     log::swallow_panics();
-    let snapshot = refresh::snapshot((arguments.format == Format::Tmux).then(tmux::own_socket).as_deref());
+    let mut printed = (!arguments.follow).then(String::new);
+    loop {
+        let line = line(arguments);
+        let closed = printed.as_ref() != Some(&line) && output::raw(&line).is_err();
+        if closed || !arguments.follow || reader_leaves() {
+            return Ok(());
+        }
+        printed = Some(line);
+    }
+}
+
+/// Waits until the next look is due.
+fn reader_leaves() -> bool {
+    // A closed pipe is reported whichever events are asked for; macOS wants one to be.
+    poll(&mut [PollFd::new(io::stdout().as_fd(), PollFlags::POLLHUP)], FOLLOW_MILLISECONDS)
+        .is_ok_and(|events| events > 0)
+}
+
+fn line(arguments: &Arguments) -> String {
+    let subscriber = (arguments.format == Format::Tmux).then(tmux::own_socket);
+    let snapshot =
+        if arguments.no_wait { refresh::snapshot_at_once() } else { refresh::snapshot(subscriber.as_deref()) };
     let mut agents: Vec<&Agent> = snapshot.agents.iter().collect();
     if arguments.here {
         let here = std::env::current_dir().unwrap_or_default();
@@ -33,11 +67,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             agent.project_path.as_ref().is_some_and(|project| is_same_project(&here, Path::new(project)))
         });
     }
-    let line = segment::render(&agents, arguments.format, Timestamp::now());
-    if !line.is_empty() {
-        let _closed = output::raw(&line);
-    }
-    Ok(())
+    segment::render(&Scene::new(agents, &Config::load(), Timestamp::now()), arguments.format)
 }
 
 /// A project is a git work tree; outside any, it is the agent's folder and all below it.

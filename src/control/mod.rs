@@ -1,8 +1,10 @@
 //! What changes something: the stored state, tmux's options, or where a client is.
 
 pub mod client;
+pub mod demo;
 pub mod focus;
 pub mod hooks;
 pub mod mark;
 pub mod refresh;
 pub mod report;
+mod route;

@@ -1,19 +1,24 @@
 //! Takes a look and shares it: with later callers through the snapshot, and with tmux through its options.
 
-use std::time::Duration;
+use std::cell::LazyCell;
+use std::process::Command;
+use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
 use crate::agents::catalogue::Catalogue;
-use crate::observe::{self, Look};
+use crate::config::Config;
+use crate::observe::{self, Brief, Look};
 use crate::store::cache::Cache;
 use crate::store::marks::Marks;
 use crate::store::memory::Memory;
 use crate::store::snapshot::Snapshot;
 use crate::store::{log, reports};
+use crate::system::{command, paths};
 use crate::terminal::tmux::options;
 use crate::view;
+use crate::view::scene::Scene;
 
 const LOCK: &str = "refresh.lock";
 /// Enough for an ordinary look by another caller to end.
@@ -21,12 +26,32 @@ const PATIENCE: Duration = Duration::from_millis(100);
 /// While another caller refreshes, a snapshot up to this old will do.
 const STOPGAP: SignedDuration = SignedDuration::from_secs(5);
 
+/// How long a prompt can wait unnoticed.
+const AT_ONCE: Duration = Duration::from_millis(50);
+
+#[derive(Clone, Copy, PartialEq)]
+enum Wish<'a> {
+    Nothing,
+    Census,
+    /// Start to keep the options of the tmux server on this socket.
+    Subscribe(&'a str),
+}
+
 /// A fresh look. It cannot fail: trouble with the cache or with tmux only adds to its problems.
 pub fn look() -> Look {
+    fresh_look(Wish::Nothing)
+}
+
+/// A look that also asks the servers with no agent, through which a jump may lead.
+pub fn look_everywhere() -> Look {
+    fresh_look(Wish::Census)
+}
+
+fn fresh_look(wish: Wish<'_>) -> Look {
     let cache = Cache::open();
     let lock = cache.as_ref().ok().and_then(|cache| cache.lock(LOCK, PATIENCE).transpose());
     // Only the lock's holder shares, so that an older look never overwrites a newer one.
-    let mut look = take(cache.as_ref().ok(), matches!(lock, Some(Ok(_))), None);
+    let mut look = take(cache.as_ref().ok(), matches!(lock, Some(Ok(_))), wish);
     look.problems
         .extend([cache.err(), lock.and_then(Result::err)].into_iter().flatten().map(|error| format!("{error:#}")));
     look
@@ -47,20 +72,43 @@ pub fn snapshot(subscriber: Option<&str>) -> Snapshot {
     if let (Some(Ok(None)), Some(stopgap)) = (&lock, stopgap) {
         return stopgap;
     }
-    let look = take(cache.as_ref(), matches!(lock, Some(Ok(Some(_)))), subscriber);
+    let look =
+        take(cache.as_ref(), matches!(lock, Some(Ok(Some(_)))), subscriber.map_or(Wish::Nothing, Wish::Subscribe));
     look.problems.iter().for_each(|problem| log::swallow(problem));
     snapshot_of(&look)
 }
 
-fn take(cache: Option<&Cache>, holds_lock: bool, subscriber: Option<&str>) -> Look {
+/// Leaves a stale snapshot to another process to refresh, and waits only a moment for that.
+pub fn snapshot_at_once() -> Snapshot {
+    let Ok(cache) = Cache::open() else { return snapshot(None) };
+    let deadline = Instant::now() + AT_ONCE;
+    let is_stale = |snapshot: &Snapshot| !snapshot.is_fresh(Timestamp::now());
+    let mut snapshot = Snapshot::load(&cache).unwrap_or_default();
+    if is_stale(&snapshot) && in_background("status").is_ok() {
+        while is_stale(&snapshot) && Instant::now() < deadline {
+            std::thread::sleep(Duration::from_millis(3));
+            snapshot = Snapshot::load(&cache).unwrap_or(snapshot);
+        }
+    }
+    snapshot
+}
+
+/// Runs a verb that looks, without waiting for it.
+pub fn in_background(verb: &str) -> Result<()> {
+    command::detach(Command::new(paths::own_binary()?).arg(verb))
+}
+
+fn take(cache: Option<&Cache>, holds_lock: bool, wish: Wish<'_>) -> Look {
     let machine = observe::machine();
     let mut memory = cache.map(Memory::load).unwrap_or_default();
     let stored = Marks::load(&machine);
     let mut marks = stored.as_ref().cloned().unwrap_or_default();
     let (mut catalogue, reports) = (Catalogue::load(), cache.map(reports::load).unwrap_or_default());
     reports.values().for_each(|report| catalogue.admit(&report.kind));
-    let mut look = observe::look(&catalogue.kinds, &reports, &mut memory, &mut marks);
-    look.faults = catalogue.faults;
+    let brief =
+        Brief { kinds: &catalogue.kinds, reports: &reports, config: &Config::load(), census: wish == Wish::Census };
+    let mut look = observe::look(&brief, &mut memory, &mut marks);
+    look.faults.extend(catalogue.faults);
 
     let mut outcomes: Vec<Result<()>> = vec![stored.and_then(|before| match before == marks {
         true => Ok(()),
@@ -69,7 +117,7 @@ fn take(cache: Option<&Cache>, holds_lock: bool, subscriber: Option<&str>) -> Lo
     let sharing = cache.filter(|_| holds_lock);
     // With no cache there is no lock either, and badges must not freeze for that.
     if sharing.is_some() || cache.is_none() {
-        outcomes.extend(publish(&mut look, subscriber));
+        outcomes.extend(publish(&mut look, wish));
     }
     if let Some(cache) = sharing {
         outcomes.extend([snapshot_of(&look).save(cache), memory.save(cache)]);
@@ -78,11 +126,13 @@ fn take(cache: Option<&Cache>, holds_lock: bool, subscriber: Option<&str>) -> Lo
     look
 }
 
-fn publish(look: &mut Look, subscriber: Option<&str>) -> Vec<Result<()>> {
-    let agents: Vec<_> = look.observed.iter().map(|observed| &observed.agent).collect();
-    let subscribers = look.servers.iter_mut().filter(|server| server.subscribed || subscriber == Some(&server.socket));
+fn publish(look: &mut Look, wish: Wish<'_>) -> Vec<Result<()>> {
+    let agents = look.observed.iter().map(|observed| &observed.agent);
+    let scene = LazyCell::new(|| Scene::new(agents.collect(), &look.config, look.now));
+    let subscribers =
+        look.servers.iter_mut().filter(|server| server.subscribed || wish == Wish::Subscribe(&server.socket));
     let outcomes = subscribers.map(|server| {
-        let outcome = options::publish(server, &view::options::for_server(server, &agents, look.now));
+        let outcome = options::publish(server, &view::options::for_server(server, &scene));
         server.subscribed = true;
         outcome
     });

@@ -1,7 +1,5 @@
 //! Takes a program's word about itself, and finds the process that it is about.
 
-use std::process::Command;
-
 use anyhow::{Context, Result};
 
 use super::refresh;
@@ -13,7 +11,6 @@ use crate::store::cache::Cache;
 use crate::store::reports::{self, Report};
 use crate::store::snapshot::Snapshot;
 use crate::system::process::{Native, Process, Processes, Table};
-use crate::system::{command, paths};
 
 /// Who is speaking, which decides what to trust first.
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,7 +40,7 @@ pub fn deliver(mut report: Report, speaker: Speaker) -> Result<()> {
 /// Gets the badges refreshed, without making the caller wait for tmux.
 pub fn cue(cache: &Cache) -> Result<()> {
     Snapshot::discard(cache);
-    command::detach(Command::new(paths::own_binary()?).arg("list"))
+    refresh::in_background("list")
 }
 
 fn by_ancestry<'a>(kind: &str, speaker: Speaker, cache: &Cache, table: &'a Table<'_>) -> Option<(&'a Process, String)> {

@@ -32,6 +32,8 @@ pub struct Agent {
     pub location: Location,
     pub lifecycle: Option<String>,
     pub snoozed_until: Option<Timestamp>,
+    /// Its tty, then those of the tmux clients around it.
+    pub terminals: Vec<String>,
 }
 
 impl Agent {
@@ -57,6 +59,9 @@ pub struct Location {
 #[serde(rename_all = "kebab-case")]
 pub enum Host {
     Tmux,
+    Wezterm,
+    Iterm2,
+    TerminalApp,
     #[default]
     Unknown,
 }

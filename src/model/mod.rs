@@ -1,6 +1,7 @@
 //! What an agent is and how its status is decided. Pure: no I/O and no clock.
 
 pub mod agent;
+pub mod duration;
 pub mod evidence;
 pub mod fold;
 pub mod names;

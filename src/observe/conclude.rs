@@ -3,9 +3,10 @@
 use jiff::{SignedDuration, Timestamp};
 
 use super::Observed;
-use super::locate::Terminals;
+use super::locate::{Place, Terminals};
 use crate::agents::probe::Probe;
 use crate::agents::reading::Reading;
+use crate::agents::recognition::Role;
 use crate::model::agent::{Agent, Host, Location};
 use crate::model::evidence::{Claim, Phase, Source};
 use crate::model::fold::{Circumstances, Verdict, fold};
@@ -14,8 +15,8 @@ use crate::model::status::Status;
 use crate::model::text;
 use crate::store::marks::{Mark, Marks};
 use crate::system::git;
+use crate::terminal;
 
-const IDLE_AFTER: SignedDuration = SignedDuration::from_mins(5);
 /// A name is not fixed this early unless the session is known, since the session gives the best suffix.
 const STARTING_UP: SignedDuration = SignedDuration::from_secs(5);
 
@@ -23,6 +24,7 @@ const STARTING_UP: SignedDuration = SignedDuration::from_secs(5);
 pub fn conclude(
     readings: Vec<Reading<'_>>,
     terminals: &Terminals,
+    idle_after: SignedDuration,
     marks: &mut Marks,
     probe: &mut Probe<'_>,
 ) -> Vec<Observed> {
@@ -31,7 +33,7 @@ pub fn conclude(
         .into_iter()
         .map(|reading| {
             let mark = marks.entry(reading.candidate.process.id);
-            judge(reading, terminals, mark, probe)
+            judge(reading, terminals, idle_after, mark, probe)
         })
         .collect();
     name(&mut observed, marks, probe);
@@ -39,20 +41,22 @@ pub fn conclude(
     observed
 }
 
-fn judge(mut reading: Reading<'_>, terminals: &Terminals, mark: &mut Mark, probe: &mut Probe<'_>) -> Observed {
+fn judge(
+    mut reading: Reading<'_>,
+    terminals: &Terminals,
+    idle_after: SignedDuration,
+    mark: &mut Mark,
+    probe: &mut Probe<'_>,
+) -> Observed {
     let (kind, process, now) = (reading.candidate.kind, reading.candidate.process, probe.now);
     if reading.worker.stopped {
         reading.claims.push(Claim::new(Source::Process, Phase::Suspended, "the process is stopped"));
     }
     let (pane, location) = whereabouts(&reading, terminals, probe);
-    let idle_after = (location.host == Host::Unknown).then_some(IDLE_AFTER);
+    let idle_after = (!matches!(location.host, Host::Tmux | Host::Wezterm)).then_some(idle_after);
     let circumstances = Circumstances { now, began: reading.began, seen: mark.seen, unseen: mark.unseen, idle_after };
     let mut verdict = fold(&reading.claims, &circumstances);
-    let in_view = || {
-        terminals
-            .locate(reading.shown_by, probe.table)
-            .is_some_and(|place| place.server.is_looked_at(&place.pane.id, now))
-    };
+    let in_view = || terminals.locate(reading.shown_by, probe.table).is_some_and(|place| place.is_looked_at(now));
     if verdict.status == Status::Done && in_view() {
         mark.seen = Some(now).max(verdict.since);
         verdict = verdict.seen();
@@ -89,6 +93,7 @@ fn judge(mut reading: Reading<'_>, terminals: &Terminals, mark: &mut Mark, probe
         context_tokens: details.context_tokens,
         subagents: details.subagents,
         pane,
+        terminals: location.tty.as_deref().map(|tty| terminals.showing(tty)).unwrap_or_default(),
         location,
         lifecycle: None,
         snoozed_until: mark.snoozed_until.filter(|until| *until > now).map(whole_second),
@@ -99,22 +104,18 @@ fn judge(mut reading: Reading<'_>, terminals: &Terminals, mark: &mut Mark, probe
 /// While its server hangs, an agent is where it last was.
 fn whereabouts(reading: &Reading<'_>, terminals: &Terminals, probe: &mut Probe<'_>) -> (Option<String>, Location) {
     let key = format!("place {}", reading.shown_by.id);
-    let present = terminals.locate(reading.shown_by, probe.table).map(|place| {
-        let location = Location {
-            host: Host::Tmux,
-            identifier: Some(text::line(&place.pane.address)),
-            tty: Some(place.pane.tty.clone()),
-            server: Some(place.server.socket.clone()),
-        };
-        (Some(place.pane.id.clone()), location)
-    });
+    let present = terminals.locate(reading.shown_by, probe.table).map(Place::describe);
     let hangs = |(_, location): &(Option<String>, Location)| {
         location.server.as_ref().is_some_and(|socket| terminals.silent.contains(socket))
     };
     let found = present.or_else(|| probe.memory.recall(&key).filter(hangs));
-    found
-        .inspect(|found| probe.memory.keep(key, found))
-        .unwrap_or_else(|| (None, Location { tty: reading.shown_by.tty.clone(), ..Location::default() }))
+    found.inspect(|found| probe.memory.keep(key, found)).unwrap_or_else(|| {
+        let tty = reading.shown_by.tty.clone();
+        // A background worker inherits the variables of a terminal that it is not in.
+        let is_direct = tty.is_some() && reading.candidate.role != Role::Helper;
+        let host = terminal::macos_host_of(&reading.candidate.environment).filter(|_| is_direct).unwrap_or_default();
+        (None, Location { host, tty, ..Location::default() })
+    })
 }
 
 /// Titles and screens carry no time, so their status dates from the first look that found it.

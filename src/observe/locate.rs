@@ -1,19 +1,64 @@
 //! Finds the pane in which a process is shown.
 
+use std::collections::BTreeSet;
+
+use jiff::Timestamp;
+
+use crate::agents::reading::Candidate;
+use crate::model::agent::{Host, Location};
+use crate::model::text;
 use crate::system::process::{Process, Table};
 use crate::terminal::tmux::survey::{Pane, Server, Survey};
+use crate::terminal::{self, wezterm};
+
+/// Nobody nests deeper, and a server attached inside itself must not loop.
+const NESTING: usize = 4;
 
 #[derive(Default)]
 pub struct Terminals {
     pub servers: Vec<Server>,
     /// The sockets whose servers did not answer.
     pub silent: Vec<String>,
+    pub wezterms: Vec<wezterm::Instance>,
 }
 
 #[derive(Clone, Copy)]
-pub struct Place<'a> {
-    pub server: &'a Server,
-    pub pane: &'a Pane,
+pub enum Place<'a> {
+    Tmux(&'a Server, &'a Pane),
+    Wezterm(&'a wezterm::Instance, &'a wezterm::Pane),
+}
+
+impl Place<'_> {
+    pub fn title(self) -> String {
+        match self {
+            Self::Tmux(_, pane) => pane.title.clone(),
+            Self::Wezterm(_, pane) => pane.title.clone(),
+        }
+    }
+
+    pub fn is_looked_at(self, now: Timestamp) -> bool {
+        match self {
+            Self::Tmux(server, pane) => server.is_looked_at(&pane.id, now),
+            Self::Wezterm(instance, pane) => instance.looked_at.contains(&pane.pane_id),
+        }
+    }
+
+    /// The agent's `pane` and `location`.
+    pub fn describe(self) -> (Option<String>, Location) {
+        match self {
+            Self::Tmux(server, pane) => {
+                let (identifier, tty) = (Some(text::line(&pane.address)), Some(pane.tty.clone()));
+                (
+                    Some(pane.id.clone()),
+                    Location { host: Host::Tmux, identifier, tty, server: Some(server.socket.clone()) },
+                )
+            }
+            Self::Wezterm(instance, pane) => {
+                let (identifier, tty) = (Some(pane.pane_id.to_string()), pane.tty_name.clone());
+                (None, Location { host: Host::Wezterm, identifier, tty, server: instance.wezterm.0.clone() })
+            }
+        }
+    }
 }
 
 impl Terminals {
@@ -22,6 +67,8 @@ impl Terminals {
         for survey in surveys {
             let socket = survey.socket().to_owned();
             match survey.finish() {
+                // A socket can be reached by two paths.
+                Ok(Some(server)) if terminals.servers.iter().any(|known| known.pid == server.pid) => {}
                 Ok(server) => terminals.servers.extend(server),
                 Err(error) => {
                     problems.push(format!("{error:#}"));
@@ -32,7 +79,26 @@ impl Terminals {
         terminals
     }
 
-    /// By its terminal, never by `TMUX_PANE`, which is inherited by things that are not in the pane.
+    /// Only for agents that are in no tmux pane, so that most looks never run wezterm.
+    pub fn ask_wezterm<'a>(
+        &mut self,
+        candidates: impl Iterator<Item = &'a Candidate<'a>>,
+        table: &Table,
+        problems: &mut Vec<String>,
+    ) {
+        let is_loose = |each: &&Candidate<'_>| {
+            each.process.tty.is_some()
+                && !each.environment.contains_key("TMUX")
+                && self.locate(each.process, table).is_none()
+        };
+        let asked: BTreeSet<_> =
+            candidates.filter(is_loose).filter_map(|each| terminal::wezterm_of(&each.environment)).collect();
+        for wezterm in asked {
+            self.wezterms.extend(wezterm.survey().inspect_err(|error| problems.push(format!("{error:#}"))));
+        }
+    }
+
+    /// By its terminal, never by `TMUX_PANE` or `WEZTERM_PANE`, which are inherited by things that are not in the pane.
     pub fn locate(&self, process: &Process, table: &Table) -> Option<Place<'_>> {
         // `script` and the like relay a terminal of their own, for as long as they are in the foreground.
         let relays = || table.ancestors(process).take_while(|ancestor| ancestor.tty.is_some());
@@ -43,11 +109,33 @@ impl Terminals {
         })
     }
 
-    /// A container has a `/dev/pts/0` too, so the session must be the pane's as well.
+    /// This terminal, then those of the tmux clients that have it in their session, and so on outwards.
+    pub fn showing(&self, tty: &str) -> Vec<String> {
+        let mut ttys = vec![tty.to_owned()];
+        for _ in 0..NESTING {
+            for server in &self.servers {
+                let sessions: Vec<&String> =
+                    server.panes.iter().filter(|pane| ttys.contains(&pane.tty)).map(|pane| &pane.session).collect();
+                let clients = server
+                    .clients
+                    .iter()
+                    .filter(|client| sessions.contains(&&client.session) && client.name.starts_with('/'));
+                let new: Vec<String> =
+                    clients.map(|client| client.name.clone()).filter(|tty| !ttys.contains(tty)).collect();
+                ttys.extend(new);
+            }
+        }
+        ttys
+    }
+
     fn pane_of(&self, process: &Process) -> Option<Place<'_>> {
-        self.servers.iter().find_map(|server| {
-            let holds = |pane: &&Pane| pane.pid == process.session && Some(&pane.tty) == process.tty.as_ref();
-            Some(Place { server, pane: server.panes.iter().find(holds)? })
+        let tty = process.tty.as_ref()?;
+        // A container has a `/dev/pts/0` too, so the session must be the pane's as well.
+        let holds = |pane: &&Pane| pane.pid == process.session && pane.tty == *tty;
+        let in_tmux =
+            self.servers.iter().find_map(|server| Some(Place::Tmux(server, server.panes.iter().find(holds)?)));
+        in_tmux.or_else(|| {
+            self.wezterms.iter().find_map(|instance| Some(Place::Wezterm(instance, instance.pane_on(tty)?)))
         })
     }
 }

@@ -12,23 +12,37 @@ mod replay;
 
 use std::collections::BTreeSet;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use crate::agents::Kind;
 use crate::agents::probe::Probe;
 use crate::agents::reading::{Candidate, Details, Doubt, Reading};
+use crate::config::Config;
 use crate::model::agent::Agent;
 use crate::model::evidence::Claim;
 use crate::store::marks::Marks;
 use crate::store::memory::Memory;
 use crate::store::reports::Reports;
-use crate::system::paths;
 use crate::system::process::{Native, ProcessId, Processes, Table};
+use crate::system::{files, paths};
 use crate::terminal::tmux::survey::{Server, Survey};
 use crate::terminal::tmux::{self, Inside};
 use locate::Terminals;
 
 const KNOWN_SOCKETS: &str = "tmux sockets";
+const LAST_CENSUS: &str = "tmux census";
+/// How often the servers that seemed to hold nothing of interest are asked again.
+const CENSUS_INTERVAL: SignedDuration = SignedDuration::from_secs(30);
+
+/// What a look goes by, beside the machine itself.
+#[derive(Clone, Copy)]
+pub struct Brief<'a> {
+    pub kinds: &'a [Kind],
+    pub reports: &'a Reports,
+    pub config: &'a Config,
+    /// Whether to ask every server now, as a jump must: any may hold a nested client.
+    pub census: bool,
+}
 
 pub struct Look {
     pub now: Timestamp,
@@ -37,6 +51,7 @@ pub struct Look {
     pub servers: Vec<Server>,
     /// What cost the look some detail.
     pub problems: Vec<String>,
+    pub config: Config,
     /// What is wrong in the user's own files.
     pub faults: Vec<String>,
 }
@@ -58,6 +73,10 @@ impl Look {
         self.observed.iter().map(|observed| &observed.agent).collect()
     }
 
+    pub fn find(&self, agent: &Agent) -> Option<&Observed> {
+        self.observed.iter().find(|each| each.agent.pid == agent.pid)
+    }
+
     pub fn server(&self, socket: &str) -> Option<&Server> {
         self.servers.iter().find(|server| server.socket == socket)
     }
@@ -69,13 +88,14 @@ pub fn machine() -> String {
 }
 
 /// Gives new agents their names in `marks`, and notes there which finishes the user is looking at.
-pub fn look(kinds: &[Kind], reports: &Reports, memory: &mut Memory, marks: &mut Marks) -> Look {
+pub fn look(brief: &Brief<'_>, memory: &mut Memory, marks: &mut Marks) -> Look {
+    let (Brief { kinds, reports, config, .. }, now) = (*brief, Timestamp::now());
     // The servers known beforehand answer while the processes are swept.
     let mut sockets: BTreeSet<String> = memory.recall(KNOWN_SOCKETS).unwrap_or_default();
     sockets.insert(tmux::own_socket());
+    sockets.extend(census(brief.census, memory, now));
     let mut surveys: Vec<Survey> = sockets.iter().filter_map(|socket| Survey::start(socket)).collect();
 
-    let now = Timestamp::now();
     let table = Table::sweep(&Native);
     let mut probe = Probe { processes: &Native, table: &table, memory, now, problems: Vec::new() };
     let announced = kinds.iter().map(|kind| kind.adapter.announced()).collect();
@@ -86,15 +106,34 @@ pub fn look(kinds: &[Kind], reports: &Reports, memory: &mut Memory, marks: &mut 
     surveys.extend(
         named.filter(|inside| sockets.insert(inside.socket.clone())).filter_map(|inside| Survey::start(&inside.socket)),
     );
-    let terminals = Terminals::finish(surveys, &mut probe.problems);
+    let mut terminals = Terminals::finish(surveys, &mut probe.problems);
+    terminals.ask_wezterm(candidates.iter().flatten(), &table, &mut probe.problems);
 
-    let observed = observe(&mut candidates, &terminals, &screens::capture, marks, &mut probe);
-    let hosts = |socket: &&String| observed.iter().any(|each| each.agent.location.server.as_ref() == Some(socket));
-    let subscribers = terminals.servers.iter().filter(|server| server.subscribed).map(|server| &server.socket);
+    let observed = observe(&mut candidates, &terminals, &screens::capture, config.idle_after, marks, &mut probe);
+    let ttys: BTreeSet<&String> = observed.iter().flat_map(|each| &each.agent.terminals).collect();
+    let matters = |server: &&Server| server.subscribed || server.panes.iter().any(|pane| ttys.contains(&pane.tty));
     let worth_asking: BTreeSet<&String> =
-        sockets.iter().filter(hosts).chain(subscribers).chain(&terminals.silent).collect();
+        terminals.servers.iter().filter(matters).map(|server| &server.socket).chain(&terminals.silent).collect();
     probe.memory.keep(KNOWN_SOCKETS.to_owned(), &worth_asking);
-    Look { now, observed, problems: probe.problems, faults: Vec::new(), servers: terminals.servers }
+    Look {
+        now,
+        observed,
+        problems: probe.problems,
+        config: config.clone(),
+        faults: config.faults.clone(),
+        servers: terminals.servers,
+    }
+}
+
+/// Every socket in the user's folder, when one has come or gone and now and then. Otherwise none.
+fn census(forced: bool, memory: &mut Memory, now: Timestamp) -> Vec<String> {
+    let folder = tmux::socket_folder();
+    let changed = files::modified(&folder);
+    let last = memory.recall::<(Timestamp, Option<Timestamp>)>(LAST_CENSUS);
+    let last = last.filter(|(at, then)| !forced && *then == changed && now.duration_since(*at).abs() < CENSUS_INTERVAL);
+    memory.keep(LAST_CENSUS.to_owned(), &last.unwrap_or((now, changed)));
+    let sockets = last.is_none().then(|| files::entries(&folder)).into_iter().flatten();
+    sockets.filter(|socket| tmux::may_listen(socket)).map(|socket| socket.to_string_lossy().into_owned()).collect()
 }
 
 /// `candidates` has one list for each kind.
@@ -102,12 +141,13 @@ fn observe<'a>(
     candidates: &'a mut [Vec<Candidate<'a>>],
     terminals: &Terminals,
     capture: &screens::Capture<'_>,
+    idle_after: SignedDuration,
     marks: &mut Marks,
     probe: &mut Probe<'_>,
 ) -> Vec<Observed> {
     for candidate in candidates.iter_mut().flatten() {
         let place = terminals.locate(candidate.process, probe.table).filter(|_| candidate.process.foreground);
-        candidate.title = place.map(|place| place.pane.title.clone());
+        candidate.title = place.map(locate::Place::title);
     }
     let candidates = &*candidates;
     let read = |of_kind: &'a Vec<Candidate<'a>>, probe: &mut Probe<'_>| {
@@ -130,5 +170,5 @@ fn observe<'a>(
         turns::recall(reading, probe);
     }
     readings.sort_by_key(|reading| reading.candidate.process.id);
-    conclude::conclude(family::without_subagents(readings, candidates, probe), terminals, marks, probe)
+    conclude::conclude(family::without_subagents(readings, candidates, probe), terminals, idle_after, marks, probe)
 }

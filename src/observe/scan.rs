@@ -10,6 +10,7 @@ use crate::agents::{Kind, PARENT_SESSION};
 use crate::store::reports::Reports;
 use crate::system::paths::SCOPE;
 use crate::system::process::{Process, Processes, Table};
+use crate::terminal;
 
 /// A wrapper starts its program at once. A later child is something that the agent ran.
 const WRAPPER_DELAY: SignedDuration = SignedDuration::from_secs(20);
@@ -64,8 +65,10 @@ pub fn candidates<'a>(
         let Some((index, role)) = recognise(kinds, &invocation).or_else(reported).or(announced) else { continue };
         let Some(process) = table.get(pid) else { continue };
         let kind = &kinds[index];
-        let environment =
-            processes.environment(pid, &[&["HOME", "TMUX", SCOPE, PARENT_SESSION], kind.adapter.variables()].concat());
+        let environment = processes.environment(
+            pid,
+            &[&["HOME", SCOPE, PARENT_SESSION][..], &terminal::VARIABLES, kind.adapter.variables()].concat(),
+        );
         if environment.get(SCOPE) == hints.scope.as_ref() {
             let (arguments, folder) = (invocation.arguments, processes.folder(pid));
             let (screen, screen_claim) = Default::default();

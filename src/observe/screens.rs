@@ -1,5 +1,7 @@
 //! Reads screens where the other evidence leaves doubt: in one batch, and only when they have changed.
 
+use std::collections::BTreeMap;
+
 use anyhow::Result;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
@@ -10,12 +12,15 @@ use crate::agents::probe::Probe;
 use crate::agents::reading::Reading;
 use crate::model::evidence::Claim;
 use crate::terminal::tmux::screen;
-use crate::terminal::tmux::survey::Server;
 
-pub type Capture<'a> = dyn Fn(&Server, &[&str]) -> Result<Vec<String>> + 'a;
+/// Takes any one of the places, and the ids of panes that have the same host.
+pub type Capture<'a> = dyn Fn(Place<'_>, &[&str]) -> Result<Vec<String>> + 'a;
 
-pub fn capture(server: &Server, panes: &[&str]) -> Result<Vec<String>> {
-    screen::capture(server.tmux(), panes)
+pub fn capture(host: Place<'_>, panes: &[&str]) -> Result<Vec<String>> {
+    match host {
+        Place::Tmux(server, _) => screen::capture(server.tmux(), panes),
+        Place::Wezterm(instance, _) => instance.wezterm.capture(panes),
+    }
 }
 
 #[derive(Serialize, Deserialize)]
@@ -33,27 +38,31 @@ fn key(reading: &Reading<'_>) -> String {
 
 /// Gives each candidate that is in doubt its screen, and what the screen means.
 pub fn consult(readings: &[Reading<'_>], terminals: &Terminals, capture: &Capture<'_>, probe: &mut Probe<'_>) {
-    let mut changed: Vec<(&Reading<'_>, Place<'_>)> = Vec::new();
+    let mut changed: BTreeMap<Option<String>, Vec<(&Reading<'_>, Place<'_>, String)>> = BTreeMap::new();
     for reading in
         readings.iter().filter(|reading| reading.doubt.is_some() && !reading.headless && reading.shown_by.foreground)
     {
         let Some(place) = terminals.locate(reading.shown_by, probe.table) else { continue };
+        // wezterm does not say when a pane last changed.
+        let (pane, activity) = match place {
+            Place::Tmux(_, pane) => (pane.id.clone(), pane.activity),
+            Place::Wezterm(_, pane) => (pane.pane_id.to_string(), probe.now),
+        };
         // tmux stamps output to the second, so only a glance from a later second is known to be after it.
         let current = |glance: &Glance| {
-            (place.pane.activity.as_second() + 1..=probe.now.as_second()).contains(&glance.at.as_second())
+            (activity.as_second() + 1..=probe.now.as_second()).contains(&glance.at.as_second())
                 && glance.fingerprint == reading.candidate.kind.manifest.screen.fingerprint()
         };
         match probe.memory.recall(&key(reading)).filter(current) {
             Some(glance) => adopt(reading, glance, probe),
-            None => changed.push((reading, place)),
+            None => changed.entry(place.describe().1.server).or_default().push((reading, place, pane)),
         }
     }
-    for server in &terminals.servers {
-        let on_server = changed.iter().filter(|(_, place)| place.server.socket == server.socket);
+    for on_host in changed.into_values() {
         let (readings, panes): (Vec<&Reading<'_>>, Vec<&str>) =
-            on_server.map(|(reading, place)| (*reading, place.pane.id.as_str())).unzip();
-        let screens =
-            capture(server, &panes).inspect_err(|error| probe.problems.push(format!("cannot read screens: {error:#}")));
+            on_host.iter().map(|(reading, _, pane)| (*reading, pane.as_str())).unzip();
+        let screens = capture(on_host[0].1, &panes)
+            .inspect_err(|error| probe.problems.push(format!("cannot read screens: {error:#}")));
         for (index, reading) in readings.into_iter().enumerate() {
             let patterns = &reading.candidate.kind.manifest.screen;
             let fresh = screens.iter().flatten().nth(index).map(|screen| patterns::bottom_rows(screen)).map(|rows| {

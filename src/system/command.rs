@@ -7,9 +7,11 @@ use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, Result, bail};
+use anyhow::{Context, Result, bail, ensure};
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+
+use crate::model::text;
 
 /// A program under way. Other work can overlap it until `finish`; dropping it ends it.
 pub struct Running {
@@ -57,6 +59,14 @@ impl Running {
         }
         let [stdout, stderr] = texts.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
         Ok(Output { succeeded: self.child.wait()?.success(), stdout, stderr })
+    }
+
+    /// Its output, or its complaint as the error.
+    pub fn stdout(self) -> Result<String> {
+        let program = self.program.clone();
+        let output = self.finish()?;
+        ensure!(output.succeeded, "{program}: {}", text::line(&output.stderr));
+        Ok(output.stdout)
     }
 }
 

@@ -1,52 +1,51 @@
-//! How a status looks. The word is always there, so colour is never the only difference.
+//! How a status looks. By default its word is there, so colour is never the only difference.
 
-use anstyle::{AnsiColor, Style};
+use anstyle::Style;
 
+use crate::config::{Colour, Config, Icons};
 use crate::model::status::Status;
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
 
-pub fn icon(status: Status) -> &'static str {
-    match status {
-        Status::Waiting => "🟡",
-        Status::Error => "🔴",
-        Status::Done => "🔵",
-        Status::Running => "🟢",
-        Status::Idle => "⚪",
-        Status::Unknown => "❓",
-    }
+/// Each in order of attention.
+const LABELS: [&str; 6] = ["wait", "error", "done", "run", "idle", "???"];
+const COLOURS: [Colour; 6] =
+    [Colour::Indexed(3), Colour::Indexed(1), Colour::Indexed(4), Colour::Indexed(2), Colour::None, Colour::None];
+
+pub fn icon(config: &Config, status: Status) -> &'static str {
+    let icons = match config.icons {
+        Icons::Emoji => ["🟡", "🔴", "🔵", "🟢", "⚪", "❓"],
+        Icons::Symbols => ["◆", "✗", "✓", "▸", "○", "?"],
+        Icons::Ascii => ["!", "x", "+", ">", "-", "?"],
+    };
+    icons[status as usize]
 }
 
-pub fn label(status: Status) -> &'static str {
-    match status {
-        Status::Waiting => "wait",
-        Status::Error => "error",
-        Status::Done => "done",
-        Status::Running => "run",
-        Status::Idle => "idle",
-        Status::Unknown => "???",
-    }
+pub fn label(config: &Config, status: Status) -> &str {
+    config.labels.get(&status).map_or(LABELS[status as usize], String::as_str)
 }
 
-pub fn badge(status: Status) -> String {
-    format!("{} {}", icon(status), label(status))
+pub fn badge(config: &Config, status: Status) -> String {
+    format!("{} {}", icon(config, status), label(config, status)).trim_end().to_owned()
 }
 
-pub fn colour(status: Status) -> Option<AnsiColor> {
-    match status {
-        Status::Waiting => Some(AnsiColor::Yellow),
-        Status::Error => Some(AnsiColor::Red),
-        Status::Done => Some(AnsiColor::Blue),
-        Status::Running => Some(AnsiColor::Green),
-        Status::Idle | Status::Unknown => None,
-    }
+pub fn colour(config: &Config, status: Status) -> Colour {
+    config.colours.get(&status).copied().unwrap_or(COLOURS[status as usize])
 }
 
-pub fn style(status: Status) -> Style {
-    colour(status).map_or(DIM, AnsiColor::on_default)
+pub fn style(config: &Config, status: Status) -> Style {
+    colour(config, status).style()
 }
 
 pub fn paint(style: Style, text: &str) -> String {
     format!("{style}{text}{style:#}")
+}
+
+/// Only in a colour that the user chose: no default is readable on every bar.
+pub fn paint_for_tmux(config: &Config, status: Status, escaped: String) -> String {
+    match config.colours.get(&status).and_then(|colour| colour.spelt("colour")) {
+        Some(colour) if !escaped.is_empty() => format!("#[fg={colour}]{escaped}#[fg=default]"),
+        _ => escaped,
+    }
 }

@@ -4,17 +4,19 @@ use jiff::Timestamp;
 
 use super::badge::{self, BOLD, DIM, paint};
 use super::time;
-use crate::model::agent::{Agent, Message, Speaker};
+use crate::config::Config;
+use crate::model::agent::{Agent, Host, Message, Speaker};
 use crate::model::evidence::Claim;
 use crate::model::text;
 
 const LABEL_CELLS: usize = 11;
 
 /// Name, badge, reason and age.
-pub fn headline(agent: &Agent, now: Timestamp) -> String {
+pub fn headline(agent: &Agent, config: &Config, now: Timestamp) -> String {
     let reason = agent.reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
-    let status = format!("{} {}{reason} for {}", badge::icon(agent.status), agent.status, time::age(agent.since, now));
-    format!("{}  {}", paint(BOLD, &agent.name), paint(badge::style(agent.status), &status))
+    let status =
+        format!("{} {}{reason} for {}", badge::icon(config, agent.status), agent.status, time::age(agent.since, now));
+    format!("{}  {}", paint(BOLD, &agent.name), paint(badge::style(config, agent.status), &status))
 }
 
 /// In words, for someone who has to get there by hand.
@@ -22,12 +24,15 @@ pub fn whereabouts(agent: &Agent) -> String {
     let location = &agent.location;
     text::line(&match (&location.identifier, &agent.pane, &location.server, &location.tty) {
         (Some(address), Some(pane), Some(socket), _) => format!("tmux pane {address} ({pane}) on {socket}"),
+        (Some(pane), ..) if location.host == Host::Wezterm => format!("wezterm pane {pane}"),
+        (.., Some(tty)) if location.host == Host::Iterm2 => format!("the iTerm2 tab on {tty}"),
+        (.., Some(tty)) if location.host == Host::TerminalApp => format!("the Terminal tab on {tty}"),
         (.., Some(tty)) => format!("terminal {tty}, outside tmux"),
         _ => "no terminal".to_owned(),
     })
 }
 
-pub fn fields(agent: &Agent, resume: Option<&[String]>, now: Timestamp) -> String {
+pub fn fields(agent: &Agent, resume: Option<&[String]>, config: &Config, now: Timestamp) -> String {
     let fields = [
         ("activity", agent.activity.clone()),
         ("prompt", agent.summary.clone()),
@@ -52,7 +57,7 @@ pub fn fields(agent: &Agent, resume: Option<&[String]>, now: Timestamp) -> Strin
         ("pid", Some(agent.pid.to_string())),
     ];
     let known = fields.into_iter().filter_map(|(label, value)| Some(labelled(label, &value?)));
-    std::iter::once(headline(agent, now)).chain(known).collect::<Vec<String>>().join("\n")
+    std::iter::once(headline(agent, config, now)).chain(known).collect::<Vec<String>>().join("\n")
 }
 
 pub fn why(claims: &[Claim], rule: &str, now: Timestamp) -> String {

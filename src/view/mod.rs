@@ -2,9 +2,11 @@
 
 pub mod badge;
 pub mod detail;
+mod filters;
 pub mod options;
 pub mod picker;
 mod preview;
+pub mod scene;
 pub mod segment;
 pub mod table;
 pub mod time;

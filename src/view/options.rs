@@ -1,24 +1,20 @@
 //! What the `@tmuster-*` options of a server should say.
 
-use jiff::Timestamp;
-
-use super::badge::badge;
-use super::segment::{self, Format};
-use crate::model::agent::Agent;
+use super::scene::Scene;
+use super::{badge, segment};
 use crate::terminal::tmux::escape;
 use crate::terminal::tmux::options::Published;
 use crate::terminal::tmux::survey::Server;
 
-pub fn for_server(server: &Server, agents: &[&Agent], now: Timestamp) -> Published {
-    let mut wanted =
-        Published { status: escape::option(&segment::render(agents, Format::Plain, now)), ..Published::default() };
+pub fn for_server(server: &Server, scene: &Scene<'_>) -> Published {
+    let mut wanted = Published { status: segment::for_tmux(scene, escape::option), ..Published::default() };
     for pane in &server.panes {
         // A suspended agent can share its pane with another.
-        let in_pane = agents.iter().filter(|agent| agent.is_in_pane(&server.socket, &pane.id));
+        let in_pane = scene.agents.iter().filter(|agent| agent.is_in_pane(&server.socket, &pane.id));
         let Some(agent) = in_pane.min_by_key(|agent| agent.status) else { continue };
-        let badge = escape::option(&badge(agent.status));
-        if wanted.badges.insert(pane.id.clone(), badge.clone()).is_none() {
-            wanted.states.insert(pane.id.clone(), agent.status.to_string());
+        let badge = badge::paint_for_tmux(scene.config, agent.status, escape::option(&scene.badge(agent)));
+        if wanted.states.insert(pane.id.clone(), agent.status.to_string()).is_none() && !badge.is_empty() {
+            wanted.badges.insert(pane.id.clone(), badge.clone());
             wanted
                 .windows
                 .entry(pane.window.clone())

@@ -1,6 +1,7 @@
 //! The fuzzy picker.
 
 use std::borrow::Cow;
+use std::sync::Arc;
 
 use ansi_to_tui::IntoText;
 use anyhow::{Result, anyhow};
@@ -11,10 +12,13 @@ use skim::matcher::Matcher;
 use skim::prelude::{SkimOptions, SkimOptionsBuilder};
 use skim::{CaseMatching, DisplayContext, ItemPreview, PreviewContext, RankCriteria, Skim, SkimItem};
 
+use super::scene::Scene;
 use super::{badge, preview, table, time, width};
-use crate::model::agent::Agent;
+use crate::config::Config;
+use crate::model::agent::{Agent, Host};
 use crate::model::refusal::Refusal;
 use crate::terminal::tmux::{Tmux, screen};
+use crate::terminal::wezterm::Wezterm;
 
 const NAME_CELLS: usize = 22;
 const BRANCH_CELLS: usize = 14;
@@ -31,6 +35,7 @@ pub enum Frame {
 struct Row {
     index: usize,
     agent: Agent,
+    config: Arc<Config>,
     /// Shown but not searched, so that `wait` in a query does not match every badge.
     prefix: String,
     text: String,
@@ -48,9 +53,23 @@ impl SkimItem for Row {
     }
 
     fn preview(&self, context: PreviewContext<'_>) -> ItemPreview {
-        let place = self.agent.location.server.as_deref().zip(self.agent.pane.as_deref());
-        let screen = place.and_then(|(socket, pane)| screen::capture_in_colour(Tmux(socket), pane).ok());
-        let preview = preview::render(&self.agent, screen.as_deref(), context.width, context.height, Timestamp::now());
+        let location = &self.agent.location;
+        let screen = match (location.host, &location.server, self.agent.pane.as_ref().or(location.identifier.as_ref()))
+        {
+            (Host::Tmux, Some(socket), Some(pane)) => screen::capture_in_colour(Tmux(socket), pane).ok(),
+            (Host::Wezterm, socket, Some(pane)) => {
+                Wezterm(socket.clone()).capture(&[pane]).ok().map(|screens| screens.concat())
+            }
+            _ => None,
+        };
+        let preview = preview::render(
+            &self.agent,
+            screen.as_deref(),
+            &self.config,
+            context.width,
+            context.height,
+            Timestamp::now(),
+        );
         ItemPreview::AnsiText(styled(preview))
     }
 }
@@ -59,25 +78,25 @@ fn styled(text: String) -> String {
     if anstyle_query::no_color() { anstream::adapter::strip_str(&text).to_string() } else { text }
 }
 
-/// The index of the agent that the user chose.
-pub fn pick(agents: &[&Agent], frame: Frame, now: Timestamp) -> Result<usize> {
-    let rows = rows(agents, now);
+pub fn pick<'a>(scene: &Scene<'a>, frame: Frame) -> Result<&'a Agent> {
+    let rows = rows(scene);
     let output = Skim::run_items(options(frame, rows.len())?, rows.clone())
         .map_err(|error| anyhow!("the picker failed: {error}"))?;
     let chosen =
         (!output.is_abort).then(|| settle(&rows, &output.query, output.selected_items.first(), frame)).transpose()?;
-    Ok(chosen.flatten().ok_or(Refusal::Cancelled)?)
+    Ok(scene.agents[chosen.flatten().ok_or(Refusal::Cancelled)?])
 }
 
-fn rows(agents: &[&Agent], now: Timestamp) -> Vec<Row> {
+fn rows(scene: &Scene<'_>) -> Vec<Row> {
+    let (agents, now, config) = (&scene.agents, scene.now, Arc::new(scene.config.clone()));
     let widest = |cell: fn(&Agent) -> &str, most: usize| {
         agents.iter().map(|agent| width::cells(cell(agent))).max().unwrap_or_default().min(most)
     };
     let name_cells = widest(|agent| &agent.name, NAME_CELLS);
     let branch_cells = widest(|agent| agent.branch.as_deref().unwrap_or_default(), BRANCH_CELLS);
-    let badge_cells = agents.iter().map(|agent| width::cells(&badge::badge(agent.status))).max().unwrap_or_default();
+    let badge_cells = agents.iter().map(|agent| width::cells(&scene.badge(agent))).max().unwrap_or_default();
     let row = |(index, agent): (usize, &&Agent)| {
-        let badge = badge::paint(badge::style(agent.status), &width::fit(&badge::badge(agent.status), badge_cells));
+        let badge = badge::paint(scene.style(agent), &width::fit(&scene.badge(agent), badge_cells));
         let age = badge::paint(badge::DIM, &format!("{:>3}", time::age(agent.since, now)));
         let branch = agent.branch.as_deref().unwrap_or_default();
         let cells = [
@@ -92,7 +111,13 @@ fn rows(agents: &[&Agent], now: Timestamp) -> Vec<Row> {
                 text += &format!(" · {words}");
             }
         }
-        Row { index, agent: (*agent).clone(), prefix: styled(format!("{badge} {age}  ")), text }
+        Row {
+            index,
+            agent: (*agent).clone(),
+            config: Arc::clone(&config),
+            prefix: styled(format!("{badge} {age}  ")),
+            text,
+        }
     };
     agents.iter().enumerate().map(row).collect()
 }

@@ -4,17 +4,25 @@ use jiff::Timestamp;
 
 use super::badge::{self, DIM, paint};
 use super::{detail, table, width};
+use crate::config::Config;
 use crate::model::agent::Agent;
 use crate::model::text;
 
-pub fn render(agent: &Agent, screen: Option<&str>, columns: usize, rows: usize, now: Timestamp) -> String {
+pub fn render(
+    agent: &Agent,
+    screen: Option<&str>,
+    config: &Config,
+    columns: usize,
+    rows: usize,
+    now: Timestamp,
+) -> String {
     let facts = [Some(&agent.product), agent.branch.as_ref(), agent.model.as_ref(), agent.location.identifier.as_ref()];
     let facts = facts.into_iter().flatten().map(String::as_str).collect::<Vec<&str>>().join(" · ");
-    let mut lines = vec![format!("{}  {}", detail::headline(agent, now), paint(DIM, &facts))];
+    let mut lines = vec![format!("{}  {}", detail::headline(agent, config, now), paint(DIM, &facts))];
 
     let request = width::wrap(&agent.activity.clone().unwrap_or_else(|| table::working_on(agent)), columns);
     let shown = request.len().min(rows / 2 + 1);
-    lines.extend(request[..shown].iter().map(|row| paint(badge::style(agent.status).bold(), row)));
+    lines.extend(request[..shown].iter().map(|row| paint(badge::style(config, agent.status).bold(), row)));
     lines.extend((shown < request.len()).then(|| paint(DIM, &format!("… {} more rows", request.len() - shown))));
     lines.push(paint(DIM, &"─".repeat(columns)));
 

@@ -2,12 +2,12 @@
 
 use std::collections::BTreeMap;
 
-use anstyle::AnsiColor;
 use clap::ValueEnum;
-use jiff::Timestamp;
 use serde::Serialize;
 
-use super::{badge, time, width};
+use super::scene::Scene;
+use super::{badge, table, time, width};
+use crate::config::Icons;
 use crate::model::agent::Agent;
 use crate::model::status::Status;
 use crate::terminal::tmux::escape;
@@ -31,44 +31,72 @@ struct Document<'a> {
 }
 
 #[derive(Serialize)]
+#[serde(rename_all = "camelCase")]
 struct Badged<'a> {
     #[serde(flatten)]
     agent: &'a Agent,
     badge: String,
+    working_on: String,
 }
 
-/// Takes the agents in order of attention.
-pub fn render(agents: &[&Agent], format: Format, now: Timestamp) -> String {
-    let line = |paint: fn(Status, &str) -> String| {
-        pieces(agents, now).iter().map(|(status, text)| paint(*status, text)).collect::<Vec<String>>().join(" ")
-    };
+pub fn render(scene: &Scene<'_>, format: Format) -> String {
+    let config = scene.config;
     match format {
-        Format::Plain => line(|_, text| text.to_owned()),
-        Format::Ansi => line(|status, text| badge::paint(badge::style(status), text)),
-        // The icons carry the colour: no text colour is readable on every bar.
-        Format::Tmux => line(|_, text| escape::job_output(text)),
-        Format::Zsh => line(zsh),
+        Format::Plain => plain(scene),
+        Format::Ansi => line(scene, str::to_owned, |status, text| badge::paint(badge::style(config, status), &text)),
+        Format::Tmux => for_tmux(scene, escape::job_output),
+        Format::Zsh => line(
+            scene,
+            |text| text.replace('%', "%%"),
+            |status, text| match badge::colour(config, status).spelt("") {
+                Some(colour) => format!("%F{{{colour}}}{text}%f"),
+                None => text,
+            },
+        ),
         Format::Json => {
-            let document = Document {
-                text: render(agents, Format::Plain, now),
-                counts: counts(agents).into(),
-                agents: agents.iter().map(|agent| Badged { agent, badge: badge::badge(agent.status) }).collect(),
-            };
-            serde_json::to_string(&document).unwrap_or_default()
+            let badged = |agent| Badged { agent, badge: scene.badge(agent), working_on: table::working_on(agent) };
+            let agents = scene.agents.iter().copied().map(badged).collect();
+            serde_json::to_string(&Document { text: plain(scene), counts: counts(scene).into(), agents })
+                .unwrap_or_default()
         }
     }
 }
 
-fn counts(agents: &[&Agent]) -> [(Status, usize); 6] {
-    Status::ALL.map(|status| (status, agents.iter().filter(|agent| agent.status == status).count()))
+pub fn plain(scene: &Scene<'_>) -> String {
+    line(scene, str::to_owned, |_, text| text)
 }
 
-fn pieces(agents: &[&Agent], now: Timestamp) -> Vec<(Status, String)> {
-    let present = counts(agents).into_iter().filter(|(_, count)| *count > 0);
-    let counts =
-        present.map(|(status, count)| (status, format!("{} {count} {}", badge::icon(status), badge::label(status))));
-    let waiter = longest_waiter(agents).map(|agent| {
-        (agent.status, format!("· {} {}", width::truncate(&agent.name, NAME_CELLS), time::steady_age(agent.since, now)))
+pub fn for_tmux(scene: &Scene<'_>, escape: fn(&str) -> String) -> String {
+    line(scene, escape, |status, text| badge::paint_for_tmux(scene.config, status, text))
+}
+
+fn line(scene: &Scene<'_>, escape: fn(&str) -> String, paint: impl Fn(Status, String) -> String) -> String {
+    let painted =
+        || pieces(scene).iter().map(|(status, text)| paint(*status, escape(text))).collect::<Vec<String>>().join(" ");
+    scene.line.as_deref().map_or_else(painted, escape)
+}
+
+fn counts(scene: &Scene<'_>) -> [(Status, usize); 6] {
+    Status::ALL.map(|status| (status, scene.agents.iter().filter(|agent| agent.status == status).count()))
+}
+
+fn pieces(scene: &Scene<'_>) -> Vec<(Status, String)> {
+    let (config, wanted) = (scene.config, &scene.config.segment);
+    let present = counts(scene).into_iter().filter(|(status, count)| *count > 0 && wanted.statuses.contains(status));
+    let counts = present.map(|(status, count)| {
+        let label = if wanted.labels { badge::label(config, status) } else { "" };
+        (status, format!("{} {count} {label}", badge::icon(config, status)).trim_end().to_owned())
+    });
+    let waiter = longest_waiter(&scene.agents).filter(|_| wanted.waiter).map(|agent| {
+        let separator = if config.icons == Icons::Ascii { '|' } else { '·' };
+        (
+            agent.status,
+            format!(
+                "{separator} {} {}",
+                width::truncate(&agent.name, NAME_CELLS),
+                time::steady_age(agent.since, scene.now)
+            ),
+        )
     });
     counts.chain(waiter).collect()
 }
@@ -78,23 +106,20 @@ pub fn longest_waiter<'a>(agents: &[&'a Agent]) -> Option<&'a Agent> {
     waiters.min_by_key(|agent| agent.since).copied()
 }
 
-fn zsh(status: Status, text: &str) -> String {
-    let text = text.replace('%', "%%");
-    let name = |colour: AnsiColor| format!("{colour:?}").to_lowercase();
-    badge::colour(status).map_or_else(|| text.clone(), |colour| format!("%F{{{}}}{text}%f", name(colour)))
-}
-
 #[cfg(test)]
 mod tests {
+    use jiff::Timestamp;
+
     use super::*;
+    use crate::config::Config;
 
     #[test]
     fn every_format_says_the_same() {
-        let now = Timestamp::from_second(200).unwrap();
+        let (now, config) = (Timestamp::from_second(200).unwrap(), Config::default());
         let agent = |name: &str, status| Agent { name: name.into(), status, ..Agent::default() };
         let snoozed = Agent { snoozed_until: Some(Timestamp::MAX), ..agent("later", Status::Waiting) };
-        let agents = [&snoozed, &agent("#S 5%", Status::Waiting), &agent("api", Status::Idle)];
-        let line = |format| render(&agents, format, now);
+        let agents = [snoozed, agent("#S 5%", Status::Waiting), agent("api", Status::Idle)];
+        let line = |format| render(&Scene::unfiltered(agents.iter().collect(), &config, now), format);
         assert_eq!(line(Format::Plain), "🟡 2 wait ⚪ 1 idle · #S 5% 3m");
         assert_eq!(line(Format::Tmux), "🟡 2 wait ⚪ 1 idle · ####S 5% 3m");
         assert_eq!(line(Format::Zsh), "%F{yellow}🟡 2 wait%f ⚪ 1 idle %F{yellow}· #S 5%% 3m%f");
@@ -103,6 +128,6 @@ mod tests {
         assert_eq!(json["text"], line(Format::Plain));
         assert_eq!((&json["counts"]["waiting"], &json["counts"]["error"]), (&2.into(), &0.into()));
         assert_eq!(json["agents"][2]["badge"], "⚪ idle");
-        assert_eq!(render(&[], Format::Tmux, now), "");
+        assert_eq!(render(&Scene::unfiltered(Vec::new(), &config, now), Format::Tmux), "");
     }
 }

@@ -1,11 +1,11 @@
 //! The table of `list`, whose rows the picker shares.
 
 use anstyle::Style;
-use jiff::Timestamp;
 
-use super::badge::{self, BOLD, DIM, paint};
+use super::badge::{BOLD, DIM, paint};
+use super::scene::Scene;
 use super::{detail, segment, time, width};
-use crate::model::agent::Agent;
+use crate::model::agent::{Agent, Host};
 use crate::model::status::{Reason, Status};
 use crate::model::text;
 
@@ -40,9 +40,10 @@ fn labelled(label: impl std::fmt::Display, topic: Option<String>) -> String {
 }
 
 /// With styles, which the output stream drops where they are not wanted. `room` is the terminal's width.
-pub fn render(agents: &[&Agent], room: Option<usize>, now: Timestamp) -> String {
+pub fn render(scene: &Scene<'_>, room: Option<usize>) -> String {
+    let (agents, now) = (&scene.agents, scene.now);
     let mut rows = vec![HEADINGS.map(|heading| (heading.to_owned(), DIM))];
-    rows.extend(agents.iter().map(|agent| cells(agent, now)));
+    rows.extend(agents.iter().map(|agent| cells(agent, scene)));
     let widths = column_widths(&rows, room.unwrap_or(usize::MAX));
     let mut lines: Vec<String> = rows.iter().map(|row| line(row, widths)).collect();
     if let Some(waiter) = segment::longest_waiter(agents) {
@@ -50,25 +51,25 @@ pub fn render(agents: &[&Agent], room: Option<usize>, now: Timestamp) -> String 
             1 => format!("{} has waited {}", waiter.name, time::age(waiter.since, now)),
             count => format!("{count} agents wait, {} longest ({})", waiter.name, time::age(waiter.since, now)),
         };
-        let way = waiter.pane.as_ref().map_or_else(
-            || format!("It is in {}", detail::whereabouts(waiter)),
-            |_| "Go there: tmuster focus --next".into(),
-        );
+        let way = match waiter.location.host {
+            Host::Unknown => format!("It is in {}", detail::whereabouts(waiter)),
+            _ => "Go there: tmuster focus --next".to_owned(),
+        };
         let footer = width::truncate(&format!("{footer}. {way}"), room.unwrap_or(usize::MAX));
-        lines.extend([String::new(), paint(badge::style(Status::Waiting), &footer)]);
+        lines.extend([String::new(), paint(scene.style(waiter), &footer)]);
     }
     lines.join("\n")
 }
 
 type Row = [(String, Style); 5];
 
-fn cells(agent: &Agent, now: Timestamp) -> Row {
+fn cells(agent: &Agent, scene: &Scene<'_>) -> Row {
     [
         (agent.name.clone(), if agent.wants_attention() { BOLD } else { Style::new() }),
         (agent.kind.clone(), DIM),
-        (badge::badge(agent.status), badge::style(agent.status)),
+        (scene.badge(agent), scene.style(agent)),
         (working_on(agent), Style::new()),
-        (time::ago(agent.last_active.unwrap_or(agent.since), now), DIM),
+        (time::ago(agent.last_active.unwrap_or(agent.since), scene.now), DIM),
     ]
 }
 
@@ -108,7 +109,7 @@ mod tests {
             name: "shop".into(),
             kind: "claude".into(),
             status: Status::Waiting,
-            pane: Some("%1".into()),
+            location: crate::model::agent::Location { host: Host::Tmux, ..Default::default() },
             reason: Some(Reason::Permission),
             activity: Some("Bash: cd web\nnpm test -- --coverage --watch".into()),
             ..Agent::default()
@@ -121,7 +122,11 @@ mod tests {
             summary: Some("直して".into()),
             ..shop.clone()
         };
-        anstream::adapter::strip_str(&render(&[&shop, &wide], room, Timestamp::from_second(125).unwrap())).to_string()
+        anstream::adapter::strip_str(&render(
+            &Scene::unfiltered(vec![&shop, &wide], &Default::default(), jiff::Timestamp::from_second(125).unwrap()),
+            room,
+        ))
+        .to_string()
     }
 
     #[test]

@@ -2,6 +2,9 @@
 
 use super::{World, until};
 
+/// Relative to the home, and outside the folder in which tmuster looks for servers.
+pub const TERMINALS: &str = "terminals";
+
 pub struct Terminal<'a> {
     world: &'a World,
     pane: String,
@@ -13,7 +16,7 @@ impl World {
     /// Runs a command outside tmux, as far as it can tell.
     pub fn terminal(&self, columns: u32, command: &[&str]) -> Terminal<'_> {
         let columns = columns.to_string();
-        let start = ["-L", "outer", "-f", "/dev/null", "new-session", "-d", "-P", "-F", "#{pane_id} #{pane_tty}"];
+        let start = ["-S", TERMINALS, "-f", "/dev/null", "new-session", "-d", "-P", "-F", "#{pane_id} #{pane_tty}"];
         let size = ["-x", &columns, "-y", "40", "env", "-u", "TMUX", "-u", "TMUX_PANE", "TERM=xterm-256color"];
         let started = self.tmux(&[&start[..], &size, command].concat());
         let (pane, tty) = started.split_once(' ').unwrap();
@@ -29,7 +32,7 @@ impl World {
 
 impl Terminal<'_> {
     pub fn screen(&self) -> String {
-        self.world.tmux(&["-L", "outer", "capture-pane", "-p", "-t", &self.pane])
+        self.world.tmux(&["-S", TERMINALS, "capture-pane", "-p", "-t", &self.pane])
     }
 
     pub fn bar(&self) -> String {
@@ -37,7 +40,7 @@ impl Terminal<'_> {
     }
 
     pub fn press(&self, keys: &[&str]) {
-        self.world.tmux(&[&["-L", "outer", "send-keys", "-t", &self.pane], keys].concat());
+        self.world.tmux(&[&["-S", TERMINALS, "send-keys", "-t", &self.pane], keys].concat());
     }
 
     /// The session and pane that its client shows, such as `main %1`.

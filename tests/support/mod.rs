@@ -143,8 +143,8 @@ impl Drop for World {
     fn drop(&mut self) {
         let sockets =
             fs::read_dir(self.path(format!("run/tmux-{}", nix::unistd::getuid()))).into_iter().flatten().flatten();
-        for socket in sockets {
-            let _already_gone = self.command("tmux").arg("-S").arg(socket.path()).arg("kill-server").output();
+        for socket in sockets.map(|socket| socket.path()).chain([self.path(client::TERMINALS)]) {
+            let _already_gone = self.command("tmux").arg("-S").arg(socket).arg("kill-server").output();
         }
     }
 }

@@ -3,12 +3,17 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod customising;
+mod demo;
 mod discovery;
 mod faults;
 mod focus;
 mod hooks;
 mod kinds;
+mod layers;
 mod listing;
 mod picker;
 mod plugin;
+mod shells;
 mod stand_in;
+mod wezterm;

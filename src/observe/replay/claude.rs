@@ -171,7 +171,7 @@ fn a_waiting_agent_has_every_field() {
         "since": "2026-12-25T10:17:01Z", "lastActive": "2026-12-25T10:17:01Z",
         "model": "claude-opus-5-6", "contextTokens": 15920, "subagents": 0, "pane": "%112",
         "location": { "type": "tmux", "identifier": "", "tty": "/dev/pts/112", "server": "" },
-        "lifecycle": null, "snoozedUntil": null,
+        "lifecycle": null, "snoozedUntil": null, "terminals": ["/dev/pts/112"],
     });
     assert_eq!(serde_json::to_value(current("permission-prompt").agent()).unwrap(), expected);
 }

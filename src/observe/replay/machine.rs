@@ -10,7 +10,7 @@ use serde_json::Value;
 use crate::agents::catalogue::Catalogue;
 use crate::agents::probe::Probe;
 use crate::model::agent::Agent;
-use crate::observe::locate::Terminals;
+use crate::observe::locate::{Place, Terminals};
 use crate::observe::{observe, scan};
 use crate::store::marks::Marks;
 use crate::store::memory::Memory;
@@ -119,12 +119,19 @@ impl Recording {
             Terminals { servers: vec![Server { panes: panes.collect(), ..Server::default() }], ..Terminals::default() };
         let screen =
             |pane: &&str| shown().find(|(process, _)| *pane == format!("%{}", process.id.pid)).unwrap().1.1.clone();
-        let capture = |_: &Server, panes: &[&str]| Ok(panes.iter().map(screen).collect());
+        let capture = |_: Place<'_>, panes: &[&str]| Ok(panes.iter().map(screen).collect());
 
         let mut probe = Probe { processes: self, table: &table, memory, now: self.now, problems: Vec::new() };
         let hints = scan::Hints { reports: &HashMap::new(), announced: Vec::new(), scope: None };
         let mut candidates = scan::candidates(&kinds, &hints, self, &table);
-        let mut observed = observe(&mut candidates, &terminals, &capture, &mut Marks::default(), &mut probe);
+        let mut observed = observe(
+            &mut candidates,
+            &terminals,
+            &capture,
+            SignedDuration::from_mins(5),
+            &mut Marks::default(),
+            &mut probe,
+        );
         observed.sort_by_key(|each| each.process);
         observed.into_iter().map(|each| each.agent).collect()
     }

@@ -239,7 +239,7 @@ fn outside_tmux_files_and_process_signs_give_what_they_can() {
         ("pi", "tool-running", 5, "running"),
         ("pi", "retrying", 0, "running"),
         ("pi", "error-after-retries", 0, "error api"),
-        ("pi", "after-new", 0, "unknown"),
+        ("pi", "after-new", 0, "done"),
         ("aider", "permission", 0, "waiting permission"),
         ("aider", "confirm-file", 0, "waiting question"),
         ("aider", "tool-running", 0, "running"),

@@ -10,7 +10,6 @@ use jiff::{SignedDuration, Timestamp};
 use nix::dir::Dir;
 use nix::fcntl::{OFlag, open, openat};
 use nix::sys::stat::{Mode, major, minor};
-use nix::sys::termios::{LocalFlags, tcgetattr};
 use nix::time::{ClockId, clock_gettime};
 use nix::unistd::{geteuid, read};
 
@@ -71,10 +70,7 @@ impl Processes for Linux {
     }
 
     fn environment(&self, pid: u32, names: &[&str]) -> HashMap<String, String> {
-        let all = text(pid, "environ");
-        let pairs = all.split('\0').filter_map(|pair| pair.split_once('='));
-        let wanted = pairs.filter(|(name, value)| names.contains(name) && !value.is_empty());
-        wanted.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
+        super::variables(text(pid, "environ").split('\0'), names)
     }
 
     fn open_files(&self, pid: u32) -> Vec<PathBuf> {
@@ -93,11 +89,6 @@ impl Processes for Linux {
             _ => None,
         };
         text(pid, "net/tcp").lines().filter_map(port).collect()
-    }
-
-    fn tty_is_raw(&self, process: &Process) -> Option<bool> {
-        let tty = open(process.tty.as_deref()?, READ | OFlag::O_NOCTTY | OFlag::O_NONBLOCK, Mode::empty()).ok()?;
-        Some(!tcgetattr(tty).ok()?.local_flags.contains(LocalFlags::ICANON))
     }
 
     fn inner_pid(&self, pid: u32) -> Option<u32> {

@@ -1,6 +1,9 @@
 //! Facts about processes, behind one interface.
 
+#[cfg(target_os = "linux")]
 mod linux;
+#[cfg(target_os = "macos")]
+mod macos;
 
 use std::cell::OnceCell;
 use std::collections::HashMap;
@@ -8,8 +11,14 @@ use std::fmt;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use nix::fcntl::OFlag;
+use nix::sys::stat::Mode;
+use nix::sys::termios::{LocalFlags, tcgetattr};
 
+#[cfg(target_os = "linux")]
 pub use linux::Linux as Native;
+#[cfg(target_os = "macos")]
+pub use macos::MacOs as Native;
 
 /// Pids get reused, so a process is its pid plus its start.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
@@ -68,11 +77,22 @@ pub trait Processes {
     fn open_files(&self, pid: u32) -> Vec<PathBuf>;
     fn listening_ports(&self, pid: u32) -> Vec<u16>;
     /// Whether its terminal hands over each key, and not whole lines.
-    fn tty_is_raw(&self, process: &Process) -> Option<bool>;
+    fn tty_is_raw(&self, process: &Process) -> Option<bool> {
+        let flags = OFlag::O_RDONLY | OFlag::O_CLOEXEC | OFlag::O_NOCTTY | OFlag::O_NONBLOCK;
+        let tty = nix::fcntl::open(process.tty.as_deref()?, flags, Mode::empty()).ok()?;
+        Some(!tcgetattr(tty).ok()?.local_flags.contains(LocalFlags::ICANON))
+    }
     /// Its pid as it sees it, if it runs in a sandbox with pids of its own.
     fn inner_pid(&self, pid: u32) -> Option<u32>;
     /// Differs between machines and between boots.
     fn boot(&self) -> String;
+}
+
+/// The wanted ones among `NAME=value` pairs.
+fn variables<'a>(pairs: impl Iterator<Item = &'a str>, names: &[&str]) -> HashMap<String, String> {
+    let wanted =
+        pairs.filter_map(|pair| pair.split_once('=')).filter(|(name, value)| names.contains(name) && !value.is_empty());
+    wanted.map(|(name, value)| (name.to_owned(), value.to_owned())).collect()
 }
 
 /// One sweep. It reads only names; the rest is read for the few processes that are asked about.

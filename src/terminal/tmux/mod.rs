@@ -8,11 +8,14 @@ pub mod screen;
 pub mod survey;
 
 use std::env;
-use std::path::PathBuf;
+use std::os::fd::AsRawFd;
+use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 use std::time::Duration;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
+use nix::fcntl::{FcntlArg, OFlag, fcntl};
+use nix::sys::socket::{AddressFamily, SockFlag, SockType, UnixAddr, connect, socket};
 use tmux_interface::TmuxCommand;
 
 use crate::model::text;
@@ -47,10 +50,23 @@ pub fn own_socket() -> String {
 }
 
 fn default_socket() -> String {
+    socket_folder().join("default").to_string_lossy().into_owned()
+}
+
+pub fn socket_folder() -> PathBuf {
     let base = env::var_os("TMUX_TMPDIR").filter(|base| !base.is_empty()).map_or_else(|| "/tmp".into(), PathBuf::from);
     // tmux resolves links too, so this is the spelling that `$TMUX` has.
-    let base = base.canonicalize().unwrap_or(base);
-    base.join(format!("tmux-{}/default", nix::unistd::getuid())).to_string_lossy().into_owned()
+    base.canonicalize().unwrap_or(base).join(format!("tmux-{}", nix::unistd::getuid()))
+}
+
+/// tmux leaves its socket behind, and hundreds can pile up. This is far cheaper than running it on each.
+pub fn may_listen(path: &Path) -> bool {
+    let attempt = || {
+        let probe = socket(AddressFamily::Unix, SockType::Stream, SockFlag::empty(), None)?;
+        fcntl(&probe, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
+        connect(probe.as_raw_fd(), &UnixAddr::new(path)?)
+    };
+    attempt().is_ok()
 }
 
 pub fn version() -> Result<String> {
@@ -64,7 +80,7 @@ pub struct Tmux<'a>(pub &'a str);
 impl Tmux<'_> {
     /// Runs the commands in as few calls as tmux allows. A call stops at its first error.
     pub fn run(self, commands: &[TmuxCommand<'_>]) -> Result<String> {
-        batches(commands).map(|batch| finish(self.start(batch)?)).collect()
+        batches(commands).map(|batch| self.start(batch)?.stdout()).collect()
     }
 
     fn start(self, commands: &[TmuxCommand<'_>]) -> Result<Running> {
@@ -80,14 +96,6 @@ impl Tmux<'_> {
         }
         command
     }
-}
-
-fn finish(running: Running) -> Result<String> {
-    let output = running.finish()?;
-    if !output.succeeded {
-        bail!("tmux: {}", text::line(&output.stderr));
-    }
-    Ok(output.stdout)
 }
 
 fn batches<'a, 'b>(mut rest: &'a [TmuxCommand<'b>]) -> impl Iterator<Item = &'a [TmuxCommand<'b>]> {

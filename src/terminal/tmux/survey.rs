@@ -4,19 +4,16 @@ use std::collections::HashMap;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
 
 use anyhow::{Context, Result};
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use tmux_interface::{DisplayMessage, ListClients, ListPanes};
 
 use super::Tmux;
 use super::options::Published;
 use crate::system::command::Running;
-
-/// A client that had input this recently has someone in front of it.
-const RECENT_INPUT: SignedDuration = SignedDuration::from_secs(30);
+use crate::terminal::RECENT_INPUT;
 
 const SERVER: &str = "S\t#{pid}\t#{focus-events}\t#{@tmuster-subscribed}\t#{@tmuster-status}";
-const CLIENT: &str =
-    "C\t#{client_name}\t#{session_id}\t#{pane_id}\t#{client_activity}\t#{client_flags}\t#{client_termfeatures}";
+const CLIENT: &str = "C\t#{client_pid}\t#{client_name}\t#{session_id}\t#{pane_id}\t#{client_activity}\t#{client_flags}\t#{client_termfeatures}";
 const PANE: &str = "P\t#{pane_id}\t#{pane_pid}\t#{pane_tty}\t#{session_id}\t#{window_id}\t#{window_active}\
     \t#{window_activity}\t#{@tmuster-state}\t#{@tmuster-badge}\t#{@tmuster-window}\
     \t#{session_name}:#{window_index}.#{pane_index}\t#{pane_title}";
@@ -51,6 +48,8 @@ pub struct Pane {
 
 #[derive(Clone, Debug)]
 pub struct Client {
+    pub pid: u32,
+    /// Its tty, unless it is a control client.
     pub name: String,
     pub session: String,
     pub pane: String,
@@ -126,7 +125,8 @@ fn parse(socket: &str, output: &str) -> Option<Server> {
                 server.subscribed = !subscribed.is_empty();
                 server.published.status = status.to_owned();
             }
-            ["C", name, session, pane, activity, flags, features] => server.clients.push(Client {
+            ["C", pid, name, session, pane, activity, flags, features] => server.clients.push(Client {
+                pid: pid.parse().unwrap_or_default(),
                 name: name.to_owned(),
                 session: session.to_owned(),
                 pane: pane.to_owned(),
@@ -170,7 +170,7 @@ mod tests {
             ("1", 900, "attached", "focus", false),
         ];
         for row @ (events, activity, flags, features, expected) in table {
-            let output = format!("S\t9\t{events}\t\t\nC\t/dev/pts/1\t$0\t%1\t{activity}\t{flags}\t{features}\n");
+            let output = format!("S\t9\t{events}\t\t\nC\t7\t/dev/pts/1\t$0\t%1\t{activity}\t{flags}\t{features}\n");
             let server = parse("socket", &output).unwrap();
             let now = Timestamp::from_second(1_000).unwrap();
             assert_eq!(server.is_looked_at("%1", now), expected, "{row:?}");

@@ -10,7 +10,7 @@ use anyhow::{Context, Result};
 use tmux_interface::{SourceFile, TmuxCommand};
 
 use super::options::set_global;
-use super::{PATIENCE, Tmux, finish};
+use super::{PATIENCE, Tmux};
 use crate::system::command::Running;
 use crate::system::paths;
 use settings::Settings;
@@ -50,5 +50,5 @@ fn source(tmux: Tmux<'_>, script: &str) -> Result<()> {
     input.write_all(script.as_bytes())?;
     input.rewind()?;
     let mut command = tmux.command(&[], &[SourceFile::new().path("-").build()]);
-    finish(Running::start(&mut command, input.into(), PATIENCE)?).context("tmuster needs tmux 3.3 or newer").map(drop)
+    Running::start(&mut command, input.into(), PATIENCE)?.stdout().context("tmuster needs tmux 3.3 or newer").map(drop)
 }

@@ -9,7 +9,7 @@ use tmux_interface::{DisplayMessage, ListKeys, ShowOptions, StartServer, TmuxCom
 
 use crate::system::command::Running;
 use crate::system::paths;
-use crate::terminal::tmux::{Tmux, finish};
+use crate::terminal::tmux::Tmux;
 
 const SWITCHES: [&str; 2] = ["@tmuster-decorate", "@tmuster-borders"];
 const OPTIONS: [&str; 13] = [
@@ -48,7 +48,7 @@ impl Settings {
         // A relative socket path cannot overflow, however deep the folder.
         let mut command = Tmux("defaults").command(&["-f", "/dev/null"], &commands);
         let call = Running::start(command.current_dir(&folder), Stdio::null(), Duration::from_secs(5))?;
-        Ok(Self::parse(&finish(call).context("cannot ask tmux for its defaults")?))
+        Ok(Self::parse(&call.stdout().context("cannot ask tmux for its defaults")?))
     }
 
     pub fn option(&self, name: &str) -> &str {

@@ -1,0 +1,16 @@
+-- Keeps the bar and the prompt empty until someone needs you, and then names them all.
+
+local SIGNS = { waiting = "?", error = "!", done = "" }
+
+---@type tmuster.Filters
+return {
+  status = function(agents)
+    local names = {}
+    for _, agent in ipairs(agents) do
+      if SIGNS[agent.status] and not agent.snoozedUntil then
+        table.insert(names, agent.name .. SIGNS[agent.status])
+      end
+    end
+    return table.concat(names, ", ")
+  end,
+}

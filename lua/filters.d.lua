@@ -1,0 +1,43 @@
+---@meta
+-- Types for filters.lua. `tmuster init lua` prints this file.
+
+---@alias tmuster.Status "waiting"|"error"|"done"|"running"|"idle"|"unknown"
+---@alias tmuster.Reason "permission"|"question"|"plan"|"dialog"|"rate-limit"|"auth"|"api"|"interrupted"|"suspended"
+
+---@class tmuster.Location
+---@field type "tmux"|"wezterm"|"iterm2"|"terminal-app"|"unknown"
+---@field identifier? string
+---@field tty? string
+---@field server? string
+
+--- The fields of `tmuster list --json`. What is null there is nil here.
+---@class tmuster.Agent
+---@field name string
+---@field type string
+---@field kind string
+---@field status tmuster.Status
+---@field reason? tmuster.Reason
+---@field summary? string
+---@field title? string
+---@field activity? string
+---@field reply? string
+---@field projectPath? string
+---@field branch? string
+---@field sessionId? string
+---@field pid integer
+---@field since string
+---@field lastActive? string
+---@field model? string
+---@field contextTokens? integer
+---@field subagents integer
+---@field pane? string
+---@field location tmuster.Location
+---@field lifecycle? string
+---@field snoozedUntil? string
+---@field terminals string[]
+
+---@class tmuster.Filters
+---@field filter? fun(agent: tmuster.Agent): boolean Whether to show it.
+---@field rank? fun(agent: tmuster.Agent): number? Lower comes first. Equal ranks stay in order of attention.
+---@field badge? fun(agent: tmuster.Agent, default: string): string? Nil keeps the default.
+---@field status? fun(agents: tmuster.Agent[], default: string): string? The segment. Nil keeps the default.

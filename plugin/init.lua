@@ -1,0 +1,18 @@
+-- The entry point that `wezterm.plugin.require` loads.
+local wezterm = require("wezterm")
+
+-- Lua passes a module its own path. wezterm's list of clones serves where a loader does not.
+---@type string?
+local own_path = select(2, ...)
+local folders = { own_path and own_path:match("^(.*)[/\\]plugin[/\\]init%.lua$") }
+for _, plugin in ipairs(wezterm.plugin.list()) do
+  table.insert(folders, plugin.plugin_dir)
+end
+
+for _, folder in ipairs(folders) do
+  local module = loadfile(folder .. "/wezterm/tmuster.lua")
+  if module then
+    return module()
+  end
+end
+error("tmuster: wezterm/tmuster.lua is not in the plugin's clone; run wezterm.plugin.update_all()")

@@ -1,0 +1,29 @@
+# shellcheck shell=bash
+# tmuster for bash: $TMUSTER_PROMPT, a picker key and completions. `tmuster init bash` prints this file.
+#
+#   TMUSTER_HERE=1       count only the agents of the current project
+#   TMUSTER_KEY='\C-xa'  the picker's key, or off; set it before loading
+
+_tmuster_prompt() {
+  local outcome=$? here=--here
+  case ${TMUSTER_HERE:-0} in 0 | off | no | false) here= ;; esac
+  # shellcheck disable=SC2034 # PS1 uses it.
+  TMUSTER_PROMPT=$(command tmuster status --no-wait ${here:+"$here"} 2>/dev/null)
+  return "$outcome"
+}
+
+# Replaces itself with the real completer at the first Tab. 124 has bash ask again.
+_tmuster_complete() {
+  eval "$(command tmuster completions bash)" && return 124
+}
+
+if [[ $- == *i* ]]; then
+  [[ ${PROMPT_COMMAND[*]-} == *_tmuster_prompt* ]] || PROMPT_COMMAND="_tmuster_prompt${PROMPT_COMMAND:+;$PROMPT_COMMAND}"
+  complete -p tmuster &>/dev/null || complete -F _tmuster_complete tmuster
+  # The default key gives way to any binding, and a chosen one does not.
+  if [[ -z ${TMUSTER_KEY-} ]]; then
+    [[ $(bind -psX 2>/dev/null) == *'"\C-xa"'* ]] || bind -x '"\C-xa": command tmuster pick'
+  elif [[ $TMUSTER_KEY != off ]]; then
+    bind -x "\"$TMUSTER_KEY\": command tmuster pick"
+  fi
+fi

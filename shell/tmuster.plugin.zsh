@@ -1,0 +1,71 @@
+# tmuster for zsh: $TMUSTER_PROMPT, a picker widget and completions. `tmuster init zsh` prints this file.
+#
+#   TMUSTER_HERE=1     count only the agents of the current project
+#   TMUSTER_KEY='^Xa'  the picker's key, or off; set it before loading
+
+typeset -g TMUSTER_PROMPT _tmuster_fd
+
+'builtin' 'zmodload' 'zsh/parameter'
+'builtin' 'autoload' '-Uz' 'add-zsh-hook'
+
+# The fetcher prints a line at each change, and exits when its pipe is closed.
+function _tmuster_stop {
+  [[ -n $_tmuster_fd ]] || return 0
+  builtin zle -F $_tmuster_fd 2>/dev/null
+  exec {_tmuster_fd}<&-
+  _tmuster_fd=
+}
+
+function _tmuster_start {
+  local format=plain
+  [[ -o prompt_percent ]] && format=zsh
+  typeset -g _tmuster_bang=${options[promptbang]}
+  builtin emulate -L zsh
+  _tmuster_stop
+  [[ -o zle ]] || return 0
+  local -a flags=(--follow --format $format)
+  case ${TMUSTER_HERE:-0} in 0|off|no|false) ;; *) flags+=(--here) ;; esac
+  exec {_tmuster_fd}< <(exec tmuster status $flags 2>/dev/null </dev/null)
+  builtin zle -F $_tmuster_fd _tmuster_read
+  (( $+functions[compdef] && ! $+_comps[tmuster] )) && compdef _tmuster_complete tmuster
+  return 0
+}
+
+function _tmuster_read {
+  local line
+  if ! IFS= builtin read -r -u "$1" line; then
+    _tmuster_stop
+    return 0
+  fi
+  [[ $_tmuster_bang == on ]] && line="${line//\!/!!}"
+  [[ $line == "$TMUSTER_PROMPT" ]] && return 0
+  TMUSTER_PROMPT="$line"
+  builtin zle reset-prompt
+}
+
+# Replaces itself with the real completer at the first Tab.
+function _tmuster_complete {
+  builtin eval "$(command tmuster completions zsh)"
+  _tmuster "$@"
+}
+
+function _tmuster_pick {
+  builtin zle -I
+  command tmuster pick <"$TTY"
+  builtin zle reset-prompt
+}
+
+function {
+  builtin emulate -L zsh
+  add-zsh-hook precmd _tmuster_start
+  add-zsh-hook preexec _tmuster_stop
+  [[ -o zle ]] || return 0
+  builtin zle -N tmuster-pick _tmuster_pick
+  # The default key gives way to any binding, and a chosen one does not.
+  if [[ -z $TMUSTER_KEY ]]; then
+    [[ $(builtin bindkey '^Xa') == *undefined-key ]] && builtin bindkey '^Xa' tmuster-pick
+  elif [[ ${(L)TMUSTER_KEY} != off ]]; then
+    builtin bindkey -- $TMUSTER_KEY tmuster-pick
+  fi
+  return 0
+}

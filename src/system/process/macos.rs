@@ -1,0 +1,157 @@
+//! Processes from libproc, and from sysinfo for the few that are looked at closely.
+
+use std::collections::HashMap;
+use std::ffi::{CStr, c_char, c_int};
+use std::path::PathBuf;
+use std::process::Command;
+use std::time::Duration;
+
+use jiff::Timestamp;
+use nix::unistd::{geteuid, getsid};
+use sysinfo::{Pid, ProcessRefreshKind, ProcessesToUpdate, System, UpdateKind};
+
+use super::{Process, ProcessId, Processes};
+use crate::system::command;
+
+const PROC_PIDFDVNODEPATHINFO: c_int = 2;
+const NO_DEVICE: u32 = u32::MAX;
+
+/// `vnode_fdinfowithpath` of `<sys/proc_info.h>`, which libc lacks. Its 24 bytes of `proc_fileinfo` are not needed.
+#[repr(C)]
+struct DescriptorPath {
+    file: [u64; 3],
+    vnode: libc::vnode_info_path,
+}
+
+pub struct MacOs;
+
+/// Has the kernel fill up to `capacity` records, and returns the whole ones that it filled.
+///
+/// # Safety
+/// `T` must be valid with all bytes zero. `fill` must write at most the given bytes, and return how many it wrote.
+unsafe fn records<T>(capacity: usize, fill: impl FnOnce(*mut libc::c_void, c_int) -> c_int) -> Vec<T> {
+    // SAFETY: the caller says that zeroes are a valid `T`.
+    let mut all: Vec<T> = (0..capacity).map(|_| unsafe { std::mem::zeroed() }).collect();
+    let bytes = fill(all.as_mut_ptr().cast(), (capacity * size_of::<T>()) as c_int);
+    all.truncate(usize::try_from(bytes).unwrap_or_default() / size_of::<T>());
+    all
+}
+
+fn facts(pid: u32) -> Option<libc::proc_bsdinfo> {
+    // SAFETY: the record is plain integers, and libproc keeps to the size given.
+    unsafe { records(1, |buffer, size| libc::proc_pidinfo(pid as c_int, libc::PROC_PIDTBSDINFO, 0, buffer, size)) }
+        .pop()
+}
+
+fn text(characters: &[c_char]) -> String {
+    let bytes: Vec<u8> = characters.iter().map(|character| *character as u8).take_while(|byte| *byte != 0).collect();
+    String::from_utf8_lossy(&bytes).into_owned()
+}
+
+fn tty_path(device: u32) -> Option<String> {
+    // SAFETY: `devname` returns null or a C string, which is copied before the next call. No other thread calls it.
+    let name =
+        unsafe { libc::devname(device as libc::dev_t, libc::S_IFCHR).as_ref().map(|name| CStr::from_ptr(name)) }?;
+    Some(format!("/dev/{}", name.to_str().ok()?))
+}
+
+fn closely<T>(pid: u32, what: ProcessRefreshKind, read: impl FnOnce(&sysinfo::Process) -> Option<T>) -> Option<T> {
+    let (mut system, pid) = (System::new().ok()?, Pid::from_u32(pid));
+    system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, what.without_tasks());
+    read(system.process(pid)?)
+}
+
+impl Processes for MacOs {
+    fn names(&self) -> Vec<(u32, String)> {
+        // SAFETY: with no buffer it only counts. With one it keeps to the size given, and counts pids and not bytes.
+        let pids: Vec<c_int> = unsafe {
+            let count = usize::try_from(libc::proc_listallpids(std::ptr::null_mut(), 0)).unwrap_or_default();
+            records(count + 64, |buffer, size| libc::proc_listallpids(buffer, size) * size_of::<c_int>() as c_int)
+        };
+        pids.into_iter().filter_map(|pid| Some((pid as u32, text(&facts(pid as u32)?.pbi_comm)))).collect()
+    }
+
+    fn process(&self, pid: u32) -> Option<Process> {
+        let facts = facts(pid).filter(|facts| facts.pbi_status != libc::SZOMB)?;
+        let start = facts.pbi_start_tvsec * 1_000_000 + facts.pbi_start_tvusec;
+        Some(Process {
+            id: ProcessId { pid, start },
+            parent: facts.pbi_ppid,
+            session: getsid(Some(nix::unistd::Pid::from_raw(pid as i32))).ok()?.as_raw() as u32,
+            tty: Some(facts.e_tdev).filter(|device| *device != NO_DEVICE).and_then(tty_path),
+            foreground: facts.e_tpgid == facts.pbi_pgid,
+            stopped: facts.pbi_status == libc::SSTOP,
+            started: Timestamp::from_microsecond(start.try_into().ok()?).ok()?,
+        })
+    }
+
+    fn children(&self, _: u32) -> Option<Vec<u32>> {
+        None
+    }
+
+    fn is_mine(&self, pid: u32) -> bool {
+        facts(pid).is_some_and(|facts| facts.pbi_uid == geteuid().as_raw())
+    }
+
+    fn arguments(&self, pid: u32) -> Vec<String> {
+        let words = |process: &sysinfo::Process| {
+            Some(process.cmd().iter().map(|word| word.to_string_lossy().into_owned()).collect())
+        };
+        closely(pid, ProcessRefreshKind::nothing().with_cmd(UpdateKind::Always), words).unwrap_or_default()
+    }
+
+    fn executable(&self, pid: u32) -> Option<PathBuf> {
+        closely(pid, ProcessRefreshKind::nothing().with_exe(UpdateKind::Always), |process| {
+            process.exe().map(PathBuf::from)
+        })
+    }
+
+    fn folder(&self, pid: u32) -> Option<PathBuf> {
+        closely(pid, ProcessRefreshKind::nothing().with_cwd(UpdateKind::Always), |process| {
+            process.cwd().map(PathBuf::from)
+        })
+    }
+
+    fn environment(&self, pid: u32, names: &[&str]) -> HashMap<String, String> {
+        let wanted = |process: &sysinfo::Process| {
+            Some(super::variables(process.environ().iter().filter_map(|pair| pair.to_str()), names))
+        };
+        closely(pid, ProcessRefreshKind::nothing().with_environ(UpdateKind::Always), wanted).unwrap_or_default()
+    }
+
+    fn open_files(&self, pid: u32) -> Vec<PathBuf> {
+        let (room, pid) = (facts(pid).map_or(0, |facts| facts.pbi_nfiles as usize), pid as c_int);
+        // SAFETY: both records are plain integers, and libproc keeps to the size given.
+        let descriptors: Vec<libc::proc_fdinfo> =
+            unsafe { records(room, |buffer, size| libc::proc_pidinfo(pid, libc::PROC_PIDLISTFDS, 0, buffer, size)) };
+        let files = descriptors.iter().filter(|descriptor| descriptor.proc_fdtype == libc::PROX_FDTYPE_VNODE as u32);
+        let paths = files.flat_map(|file| {
+            // SAFETY: as above.
+            unsafe {
+                records::<DescriptorPath>(1, |buffer, size| {
+                    libc::proc_pidfdinfo(pid, file.proc_fd, PROC_PIDFDVNODEPATHINFO, buffer, size)
+                })
+            }
+        });
+        paths.map(|path| text(path.vnode.vip_path.as_flattened()).into()).collect()
+    }
+
+    fn listening_ports(&self, pid: u32) -> Vec<u16> {
+        let mut lsof = Command::new("/usr/sbin/lsof");
+        let output = command::run(
+            lsof.args(["-nP", "-a", "-iTCP", "-sTCP:LISTEN", "-Fn", "-p", &pid.to_string()]),
+            Duration::from_secs(1),
+        );
+        let addresses = output.map(|output| output.stdout).unwrap_or_default();
+        addresses.lines().filter_map(|line| line.strip_prefix('n')?.rsplit(':').next()?.parse().ok()).collect()
+    }
+
+    fn inner_pid(&self, _: u32) -> Option<u32> {
+        None
+    }
+
+    /// Start times are wall-clock times here, so they do not repeat between boots.
+    fn boot(&self) -> String {
+        "macos".to_owned()
+    }
+}

@@ -1,0 +1,55 @@
+//! Brings a tab of iTerm2 or Terminal.app to the front. The scripts get the tty as an argument, never as text.
+
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::model::agent::Host;
+use crate::system::command::Running;
+
+/// The first call makes macOS ask for the user's consent.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+const ITERM2: &str = r#"on run arguments
+  tell application "iTerm2"
+    repeat with eachWindow in windows
+      repeat with eachTab in tabs of eachWindow
+        repeat with eachSession in sessions of eachTab
+          if tty of eachSession is item 1 of arguments then
+            select eachSession
+            select eachTab
+            select eachWindow
+            activate
+            return
+          end if
+        end repeat
+      end repeat
+    end repeat
+  end tell
+  return "absent"
+end run"#;
+
+const TERMINAL: &str = r#"on run arguments
+  tell application "Terminal"
+    repeat with eachWindow in windows
+      repeat with eachTab in tabs of eachWindow
+        if tty of eachTab is item 1 of arguments then
+          set selected of eachTab to true
+          set index of eachWindow to 1
+          activate
+          return
+        end if
+      end repeat
+    end repeat
+  end tell
+  return "absent"
+end run"#;
+
+pub fn raise(host: Host, tty: &str) -> Result<()> {
+    let script = if host == Host::Iterm2 { ITERM2 } else { TERMINAL };
+    let call = Running::start(Command::new("osascript").args(["-e", script, tty]), Stdio::null(), PATIENCE)?;
+    let answer = call.stdout().context("allow this under Privacy & Security, Automation")?;
+    ensure!(answer.trim() != "absent", "no tab is on {tty}");
+    Ok(())
+}

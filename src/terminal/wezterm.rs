@@ -1,0 +1,82 @@
+//! Talks to wezterm through `wezterm cli`. Its panes are told by their terminals, since it lists no pids.
+
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+use serde::Deserialize;
+use serde_json::Value;
+
+use super::RECENT_INPUT;
+use crate::system::command::Running;
+
+pub const SOCKET_VARIABLE: &str = "WEZTERM_UNIX_SOCKET";
+const PATIENCE: Duration = Duration::from_millis(800);
+/// Where it is on macOS, whose GUI programs have a short PATH.
+const APP: &str = "/Applications/WezTerm.app/Contents/MacOS/wezterm";
+
+/// The instance on one socket. With none, `wezterm cli` finds a running one.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Wezterm(pub Option<String>);
+
+#[derive(Clone, Debug)]
+pub struct Instance {
+    pub wezterm: Wezterm,
+    pub panes: Vec<Pane>,
+    /// The panes that have focus in a client that had input of late.
+    pub looked_at: Vec<u64>,
+}
+
+#[derive(Clone, Debug, Default, Deserialize)]
+#[serde(default)]
+pub struct Pane {
+    pub pane_id: u64,
+    pub title: String,
+    pub tty_name: Option<String>,
+}
+
+impl Wezterm {
+    pub fn survey(self) -> Result<Instance> {
+        let [panes, clients] = ["list", "list-clients"].map(|verb| self.start(&[verb, "--format", "json"]));
+        let panes = serde_json::from_str(&panes?.stdout()?).context("wezterm's list of panes is not as expected")?;
+        let clients: Vec<Value> = clients
+            .and_then(Running::stdout)
+            .ok()
+            .and_then(|json| serde_json::from_str(&json).ok())
+            .unwrap_or_default();
+        let attended = clients
+            .iter()
+            .filter(|client| client["idle_time"]["secs"].as_i64().is_some_and(|idle| idle <= RECENT_INPUT.as_secs()));
+        Ok(Instance {
+            wezterm: self,
+            panes,
+            looked_at: attended.filter_map(|client| client["focused_pane_id"].as_u64()).collect(),
+        })
+    }
+
+    /// wezterm has no batches, so the calls run side by side.
+    pub fn capture(&self, panes: &[&str]) -> Result<Vec<String>> {
+        let calls: Vec<Result<Running>> =
+            panes.iter().map(|pane| self.start(&["get-text", "--pane-id", pane])).collect();
+        calls.into_iter().map(|call| call?.stdout()).collect()
+    }
+
+    /// Selects the tab and the pane. Only the Lua module can also switch workspace and raise the window.
+    pub fn activate(&self, pane: &str) -> Result<()> {
+        self.start(&["activate-pane", "--pane-id", pane])?.stdout().map(drop)
+    }
+
+    fn start(&self, arguments: &[&str]) -> Result<Running> {
+        let mut command =
+            Command::new(which::which("wezterm").or_else(|_| which::which(APP)).unwrap_or_else(|_| "wezterm".into()));
+        // A failed connection would otherwise start a server.
+        command.args(["cli", "--no-auto-start"]).args(arguments).env_remove(SOCKET_VARIABLE);
+        Running::start(command.envs(self.0.as_ref().map(|socket| (SOCKET_VARIABLE, socket))), Stdio::null(), PATIENCE)
+    }
+}
+
+impl Instance {
+    pub fn pane_on(&self, tty: &str) -> Option<&Pane> {
+        self.panes.iter().find(|pane| pane.tty_name.as_deref() == Some(tty))
+    }
+}

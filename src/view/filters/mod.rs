@@ -1,0 +1,128 @@
+//! Runs the user's `filters.lua`. Whatever it does, there is an answer in time.
+
+mod sandbox;
+
+use std::io::ErrorKind;
+use std::path::PathBuf;
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use mlua::{Function, Lua, LuaSerdeExt, Table, Value};
+
+use crate::model::agent::Agent;
+use crate::model::text;
+use crate::system::{command, files, paths};
+
+const PATIENCE: Duration = Duration::from_millis(150);
+const FUNCTIONS: [&str; 4] = ["filter", "rank", "badge", "status"];
+
+/// One call can render several scenes, and must not wait for a stuck script each time.
+static STUCK: OnceLock<String> = OnceLock::new();
+
+pub struct Script {
+    path: PathBuf,
+    source: String,
+}
+
+pub struct Filtered {
+    /// The index and badge of each agent to show, in order.
+    pub shown: Vec<(usize, String)>,
+    pub line: Option<String>,
+}
+
+impl Script {
+    pub fn load() -> Result<Option<Self>, String> {
+        let Ok(path) = paths::config().map(|folder| folder.join("filters.lua")) else { return Ok(None) };
+        match files::read(&path) {
+            Ok(source) => Ok(Some(Self { path, source })),
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
+            Err(error) => Err(format!("{}: {error}", path.display())),
+        }
+    }
+
+    /// Takes each agent with its default badge. An error starts with the file and the line.
+    pub fn run(
+        self,
+        agents: Vec<(Agent, String)>,
+        default_line: impl Fn(Vec<&Agent>) -> String + Send + 'static,
+    ) -> Result<Filtered, String> {
+        if let Some(fault) = STUCK.get() {
+            return Err(fault.clone());
+        }
+        let line = Arc::new(AtomicUsize::new(1));
+        let (tracked, source) = (Arc::clone(&line), self.source);
+        // No hook can stop a loop around `pcall` or a pattern that backtracks, so the script gets a thread to be left on.
+        let outcome = command::within(PATIENCE, move || {
+            let lua = sandbox::new(tracked, PATIENCE).map_err(|error| error.to_string())?;
+            apply(&lua, &source, &agents, default_line).map_err(|error| sandbox::cause(&error))
+        });
+        let here = |cause: &str| format!("{}:{}: {cause}", self.path.display(), line.load(Ordering::Relaxed));
+        match outcome {
+            Some(Ok(filtered)) => Ok(filtered),
+            Some(Err(cause)) => Err(cause
+                .strip_prefix(sandbox::CHUNK)
+                .map_or_else(|| here(&cause), |rest| format!("{}{rest}", self.path.display()))),
+            None => Err(STUCK.get_or_init(|| here(&format!("still running after {PATIENCE:?}"))).clone()),
+        }
+    }
+}
+
+fn apply(
+    lua: &Lua,
+    source: &str,
+    agents: &[(Agent, String)],
+    default_line: impl Fn(Vec<&Agent>) -> String,
+) -> mlua::Result<Filtered> {
+    let [filter, rank, badge, status] = functions(lua.load(source).set_name(format!("={}", sandbox::CHUNK)).call(())?)?;
+    // Each call gets its own copy, in which a null is nil.
+    let options = mlua::serde::SerializeOptions::new().serialize_none_to_null(false).serialize_unit_to_null(false);
+    let mut shown: Vec<(f64, usize, String)> = Vec::new();
+    for (index, (agent, default)) in agents.iter().enumerate() {
+        let table = || lua.to_value_with(agent, options);
+        if filter.as_ref().map_or(Ok(true), |filter| filter.call(table()?))? {
+            let place = rank
+                .as_ref()
+                .map_or(Ok(None), |rank| returned::<f64>(lua, "rank", "a number", rank.call(table()?)?))?;
+            let own = badge.as_ref().map_or(Ok(None), |badge| {
+                returned::<String>(lua, "badge", "a string", badge.call((table()?, default.as_str()))?)
+            })?;
+            shown.push((
+                place.unwrap_or_default(),
+                index,
+                own.map_or_else(|| default.clone(), |own| text::brief(&own).unwrap_or_default()),
+            ));
+        }
+    }
+    shown.sort_by(|left, right| left.0.total_cmp(&right.0));
+    let mut line = None;
+    if let Some(status) = status {
+        let kept: Vec<&Agent> = shown.iter().map(|(_, index, _)| &agents[*index].0).collect();
+        let (tables, default) = (lua.to_value_with(&kept, options)?, default_line(kept));
+        let own = returned::<String>(lua, "status", "a string", status.call((tables, default.as_str()))?)?;
+        line = own.filter(|own| *own != default).map(|own| text::brief(&own).unwrap_or_default());
+    }
+    Ok(Filtered { shown: shown.into_iter().map(|(_, index, badge)| (index, badge)).collect(), line })
+}
+
+fn functions(module: Value) -> mlua::Result<[Option<Function>; 4]> {
+    let names = FUNCTIONS.join(", ");
+    let module: &Table = module
+        .as_table()
+        .ok_or_else(|| mlua::Error::runtime(format!("the file must return a table, with any of {names}")))?;
+    let mut found = [const { None }; 4];
+    for pair in module.pairs::<String, Value>() {
+        let (name, value) = pair?;
+        match (FUNCTIONS.iter().position(|known| *known == name), value) {
+            (Some(index), Value::Function(function)) => found[index] = Some(function),
+            _ => return Err(mlua::Error::runtime(format!("`{name}` is not one of the functions {names}"))),
+        }
+    }
+    Ok(found)
+}
+
+/// `nil` keeps the default.
+fn returned<T: mlua::FromLua>(lua: &Lua, function: &str, wanted: &str, value: Value) -> mlua::Result<Option<T>> {
+    let found = value.type_name();
+    lua.unpack(value).map_err(|_| mlua::Error::runtime(format!("`{function}` must return {wanted}, not this {found}")))
+}

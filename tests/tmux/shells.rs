@@ -1,0 +1,138 @@
+//! The prompt, the picker's key and completion, in real shells on a terminal.
+
+use crate::support::client::Terminal;
+use crate::support::{World, until, until_shown};
+
+const NASTY: &str = "$(>ran)`>ran`%F{red}!\\u";
+const ZSH: &str = "eval \"$(tmuster init zsh)\"\nsetopt prompt_subst\nPROMPT='[${TMUSTER_PROMPT}] %?> '\n";
+const BASH: &str = "eval \"$(tmuster init bash)\"\neval \"$(tmuster init bash)\"\nPS1='[${TMUSTER_PROMPT}] $?> '\n";
+const FISH: &str = "tmuster init fish | source\nfunction fish_prompt; echo -n \"[$TMUSTER_PROMPT] $status> \"; end\n";
+
+fn shell<'a>(world: &'a World, name: &str, startup: &str) -> Terminal<'a> {
+    let (file, command): (&str, &[&str]) = match name {
+        "zsh" => (".zshrc", &["zsh", "-d"]),
+        "bash" => ("bashrc", &["bash", "--rcfile", "bashrc"]),
+        _ => (".config/fish/config.fish", &["fish"]),
+    };
+    world.write(file, startup);
+    // Or fish builds them from every man page.
+    world.write(".local/share/fish/generated_completions/none", "");
+    let terminal = world.terminal(160, command);
+    until_shown(|| terminal.screen(), ">");
+    terminal
+}
+
+fn last_row(terminal: &Terminal<'_>) -> String {
+    terminal.screen().trim_end().lines().last().unwrap_or_default().to_owned()
+}
+
+fn fetchers(world: &World) -> usize {
+    let read =
+        |entry: &std::fs::DirEntry, file: &str| std::fs::read_to_string(entry.path().join(file)).unwrap_or_default();
+    let all = std::fs::read_dir("/proc").unwrap().flatten();
+    all.filter(|entry| {
+        read(entry, "cmdline").contains("--follow") && read(entry, "environ").contains(world.home.to_str().unwrap())
+    })
+    .count()
+}
+
+#[test]
+fn an_idle_zsh_prompt_is_redrawn_and_keeps_typed_text_and_the_exit_code() {
+    let world = World::with_tmux("");
+    let plugin = concat!("source '", env!("CARGO_MANIFEST_DIR"), "/shell/tmuster.plugin.zsh'\n");
+    let terminal = shell(&world, "zsh", &format!("{plugin}{ZSH}"));
+    terminal.press(&["(exit 7)", "Enter", "echo typed $? $#precmd_functions"]);
+    let shop = world.claude("shop").work();
+    until(|| last_row(&terminal), |row| row == "[🟢 1 run] 7> echo typed $? $#precmd_functions");
+    world.tmux(&["kill-pane", "-t", &shop.pane]);
+    until_shown(|| last_row(&terminal), "[] 7> echo typed");
+    terminal.press(&["Enter", "Enter", "Enter"]);
+    until_shown(|| terminal.screen(), "\ntyped 7 1\n");
+    until(|| fetchers(&world), |count| *count == 1);
+    terminal.press(&["exit", "Enter"]);
+    until(|| fetchers(&world), |count| *count == 0);
+}
+
+#[test]
+fn a_folder_name_stays_text_under_any_zsh_option() {
+    let table = [
+        "",
+        "prompt_bang",
+        "no_prompt_percent",
+        "ksh_arrays sh_word_split glob_subst no_unset err_return rc_expand_param sh_glob",
+    ];
+    for options in table {
+        let world = World::with_tmux("");
+        world.claude(NASTY).ask("ls", 1);
+        let terminal = shell(&world, "zsh", &format!("setopt interactive_comments {options}\n{ZSH}"));
+        let screen = until_shown(|| terminal.screen(), &format!("· {NASTY} <1m]"));
+        assert!(screen.trim().lines().count() == 1 && !world.path("ran").exists(), "{options}: {screen}");
+    }
+}
+
+#[test]
+fn each_shell_shows_text_as_text_and_this_project_on_request() {
+    for (name, startup, here) in
+        [("zsh", ZSH, "TMUSTER_HERE=1"), ("bash", BASH, "TMUSTER_HERE=1"), ("fish", FISH, "set -g TMUSTER_HERE 1")]
+    {
+        let world = World::with_tmux("");
+        world.claude(NASTY).ask("ls", 1);
+        world.claude("shop").work();
+        let terminal = shell(&world, name, startup);
+        let after = |line: &str, expected: &str| {
+            let row = || {
+                terminal.press(&[line, "Enter"]);
+                crate::support::poll(std::time::Duration::from_secs(1), || last_row(&terminal), |row| row == expected)
+            };
+            until(row, Result::is_ok).unwrap();
+        };
+        after("false", &format!("[🟡 1 wait 🟢 1 run · {NASTY} <1m] 1>"));
+        after(&format!("{here}; cd ~/projects/shop"), "[🟢 1 run] 0>");
+        assert!(!world.path("ran").exists(), "{name}");
+    }
+}
+
+#[test]
+fn each_shell_completes_live_names_and_has_a_picker_key() {
+    let zsh = format!("TMUSTER_KEY='^G'\n{ZSH}autoload -Uz compinit; compinit -u\n");
+    for (name, startup, key) in
+        [("zsh", zsh.as_str(), &["C-g"][..]), ("bash", BASH, &["C-x", "a"]), ("fish", FISH, &["M-a"])]
+    {
+        let world = World::with_tmux("");
+        let agent = world.claude("web shop");
+        let terminal = shell(&world, name, startup);
+        terminal.press(&["tmuster show we", "Tab"]);
+        until_shown(|| last_row(&terminal), "show web\\ shop");
+        terminal.press(key);
+        until_shown(|| terminal.screen(), "1/1");
+        terminal.press(&["Enter"]);
+        until(|| terminal.place(), |place| *place == format!("main {}", agent.pane));
+        terminal.press(&["C-b", "d"]);
+        until_shown(|| last_row(&terminal), "show web\\ shop");
+    }
+}
+
+#[test]
+fn zsh_leaves_a_bound_key_alone_and_is_quiet_without_the_binary() {
+    let world = World::new();
+    let terminal = shell(&world, "zsh", &format!("bindkey '^Xa' undo\n{ZSH}path=(/bin)\n"));
+    terminal.press(&["bindkey '^Xa'", "Enter"]);
+    let screen = until(|| terminal.screen(), |screen| screen.trim_end().ends_with("undo\n[] 0>"));
+    assert_eq!(screen.trim().lines().count(), 3, "{screen}");
+}
+
+#[test]
+fn the_starship_recipe_works() {
+    let world = World::with_tmux("");
+    world.claude(NASTY).ask("ls", 1);
+    let recipe = include_str!("../../docs/shells.md").split("```toml\n").nth(1).unwrap().split("```").next().unwrap();
+    world
+        .write(".config/starship.toml", &format!("format = '${{custom.tmuster}}> '\ncommand_timeout = 9000\n{recipe}"));
+    let terminal = shell(&world, "zsh", "eval \"$(starship init zsh)\"");
+    let prompt = || {
+        terminal.press(&["Enter"]);
+        terminal.screen()
+    };
+    until_shown(prompt, &format!("· {NASTY} <1m"));
+    assert!(!world.path("ran").exists());
+}

@@ -1,0 +1,111 @@
+//! The wezterm module under a strict stand-in for wezterm, fed by the real binary.
+
+use std::fs;
+use std::rc::Rc;
+
+use mlua::{Lua, LuaSerdeExt};
+
+use crate::support::{World, until};
+
+/// Loads the plugin as wezterm would, with the binary only where cargo installs it.
+fn load(world: &Rc<World>, config: &str) -> Lua {
+    let lua = Lua::new();
+    let (globals, spawner) = (lua.globals(), Rc::clone(world));
+    let spawn = lua.create_function(move |_, words: Vec<String>| {
+        let output = spawner.command(&words[0]).args(&words[1..]).output()?;
+        Ok((
+            output.status.success(),
+            String::from_utf8(output.stdout).unwrap(),
+            String::from_utf8(output.stderr).unwrap(),
+        ))
+    });
+    let json_parse = lua.create_function(|lua, text: String| {
+        let value: serde_json::Value = serde_json::from_str(&text).map_err(mlua::Error::external)?;
+        lua.to_value_with(&value, mlua::serde::SerializeOptions::new().serialize_unit_to_null(false))
+    });
+    globals.set("spawn", spawn.unwrap()).and(globals.set("json_parse", json_parse.unwrap())).unwrap();
+    globals.set("home", world.home.to_str()).and(globals.set("clone", env!("CARGO_MANIFEST_DIR"))).unwrap();
+    globals.set("gui", lua.load(include_str!("wezterm_stand_in.lua")).eval::<mlua::Table>().unwrap()).unwrap();
+    lua.load(format!("tmuster, config = dofile(clone .. '/plugin/init.lua'), {{}}\n{config}")).exec().unwrap();
+    lua
+}
+
+fn world() -> Rc<World> {
+    let world = World::with_tmux("set-environment -g WEZTERM_PANE 1");
+    fs::create_dir(world.path(".cargo")).unwrap();
+    std::os::unix::fs::symlink(world.path("bin"), world.path(".cargo/bin")).unwrap();
+    Rc::new(world)
+}
+
+#[track_caller]
+fn eval(lua: &Lua, code: &str) -> String {
+    lua.load(code).eval().unwrap()
+}
+
+#[test]
+fn the_tab_with_the_tmux_client_gets_the_badges_and_fetches_are_throttled() {
+    let world = world();
+    world.claude("shop").ask("ls", 1);
+    world.claude("api").work();
+    let client = world.attach("main");
+    let lua =
+        load(&world, &format!("gui.open(1, 'default', '/dev/pts/999'); gui.open(2, 'default', '{}')", client.tty));
+    eval(&lua, "tmuster.apply_to_config(config); tmuster.apply_to_config(config); return ''");
+    assert_eq!(eval(&lua, "return gui.title(2) .. #config.keys .. #gui.handlers['update-status']"), "as it was11");
+    assert_eq!(
+        eval(&lua, "gui.tick(1); return gui.title(1) .. '|' .. gui.title(2)"),
+        "as it was| 2: 🟡 wait 🟢 run zsh "
+    );
+    assert_eq!(eval(&lua, "return gui.right_status"), "🟡 1 wait 🟢 1 run · shop <1m ");
+    assert_eq!(eval(&lua, "for _ = 1, 20 do gui.tick(0); gui.title(2) end; return gui.spawned"), "1");
+
+    fs::remove_file(world.path("bin/tmuster")).unwrap();
+    assert_eq!(eval(&lua, "gui.tick(60); return gui.title(2) .. gui.right_status"), "as it was");
+}
+
+#[test]
+fn the_picker_switches_workspace_tab_window_and_tmux_pane() {
+    let world = world();
+    let shop = world.claude("shop").ask("cargo publish", 1);
+    world.tmux(&["new-session", "-d", "-s", "far"]);
+    let unattached = world.claude_in("far", "api");
+    let client = world.attach("main");
+    let lua = load(&world, &format!("gui.open(2, 'work', '{}'); gui.open(1, 'default', '/dev/pts/999')", client.tty));
+    let log = eval(
+        &lua,
+        "tmuster.apply_to_config(config); return gui.choose(config.keys[1], '🟡 wait  shop  Bash: cargo publish')",
+    );
+    assert_eq!(log, "workspace work; activate 2; raise 2");
+    until(|| client.place(), |place| *place == format!("main {}", shop.pane));
+    assert_eq!(
+        eval(&lua, "gui.log = {}; return gui.choose(config.keys[1], 'api')"),
+        format!("spawn focus {}", unattached.pid)
+    );
+    assert_eq!(eval(&lua, "gui.log = {}; gui.selector.action.callback(gui.window, gui.pane); return #gui.log"), "0");
+}
+
+#[test]
+fn without_the_binary_nothing_changes_and_the_picker_says_why() {
+    let lua = load(
+        &Rc::new(World::new()),
+        "gui.open(1, 'default', nil); tmuster.apply_to_config(config, { binary = '/no/tmuster' })",
+    );
+    assert_eq!(eval(&lua, "gui.tick(1); return gui.title(1) .. tostring(gui.right_status)"), "as it wasnil");
+    assert!(eval(&lua, "return gui.choose(config.keys[1], '')").contains("binary was not found"));
+}
+
+#[test]
+fn the_users_own_key_and_handlers_stay_and_can_use_the_helpers() {
+    let world = world();
+    let shop = world.claude("shop").work();
+    let own = "config.keys = { { key = 'A', mods = 'CTRL', action = 'mine' } }\n\
+               tmuster.apply_to_config(config, { tabs = false, status = false })\n\
+               require('wezterm').on('format-tab-title', function(tab) return 'mine ' .. tmuster.tab_badges(tab) end)";
+    let lua = load(&world, &format!("gui.open(1, 'default', '{}')\n{own}", world.format(&shop.pane, "#{pane_tty}")));
+    let seen = eval(
+        &lua,
+        "gui.tick(1); return table.concat({ gui.title(1), tmuster.status_text(), tostring(gui.right_status), #config.keys }, '|')",
+    );
+    assert_eq!(seen, "mine 🟢 run|🟢 1 run|nil|1");
+    assert_eq!(world.tmuster(&["init", "wezterm"]), include_str!("../../wezterm/tmuster.lua").trim_end());
+}

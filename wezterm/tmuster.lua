@@ -1,0 +1,263 @@
+-- tmuster for wezterm: tab badges, a status segment and a picker. `tmuster init wezterm` prints this file.
+local wezterm = require("wezterm")
+
+---@class tmuster.WeztermOptions
+---@field binary? string Its path, if it is somewhere unusual.
+---@field interval? number Seconds between fetches. The default is 1.
+---@field tabs? boolean False if you format tab titles yourself.
+---@field status? boolean False if you set the right status yourself.
+---@field key? { key: string, mods: string }|false The picker's key. The default is Ctrl-Shift-A.
+
+---@class tmuster.ShownAgent
+---@field name string
+---@field pid integer
+---@field badge string
+---@field workingOn? string
+---@field terminals? string[] Its tty, then those of the tmux clients around it.
+---@field location { type: string }
+
+local M = {}
+
+--- So long without an answer, and the badges are more likely wrong than right.
+local STALE_SECONDS = 15
+local MISSING = "The tmuster binary was not found. Install it, or pass its path as `binary`."
+
+---@type tmuster.WeztermOptions
+local options = {}
+
+-- The configuration runs many times, in several Lua states. Only `wezterm.GLOBAL` is common to them, and it holds data alone.
+local shared = wezterm.GLOBAL
+
+---@param path string
+---@return boolean
+local function exists(path)
+  local file = io.open(path, "r")
+  return file ~= nil and file:close() == true
+end
+
+--- A GUI's PATH is often bare, so tmuster and the tmux that it runs get the usual folders too.
+---@param ... string
+---@return string[]? command
+local function command(...)
+  local home = wezterm.home_dir
+  local path = table.concat({
+    os.getenv("PATH") or "/usr/bin:/bin",
+    home .. "/.cargo/bin",
+    home .. "/.local/bin",
+    home .. "/.nix-profile/bin",
+    "/opt/homebrew/bin",
+    "/usr/local/bin",
+  }, ":")
+  local binary = options.binary
+  for folder in path:gmatch("[^:]+") do
+    binary = binary or (exists(folder .. "/tmuster") and folder .. "/tmuster" or nil)
+  end
+  return binary and exists(binary) and { "/usr/bin/env", "PATH=" .. path, binary, ... } or nil
+end
+
+---@param ... string
+---@return boolean succeeded
+---@return string output Standard output, or on failure the cause.
+local function run(...)
+  local words = command(...)
+  if not words then
+    return false, MISSING
+  end
+  local started, succeeded, stdout, stderr = pcall(wezterm.run_child_process, words)
+  if not started then
+    return false, tostring(succeeded)
+  end
+  return succeeded, succeeded and stdout or stderr
+end
+
+---@return { text: string, agents: tmuster.ShownAgent[] }?
+---@return string? cause
+local function fetch()
+  local succeeded, output = run("status", "--format", "json")
+  local parsed, status = pcall(wezterm.json_parse, output)
+  if succeeded and parsed then
+    return status
+  end
+  return nil, output
+end
+
+--- By tty, which is right even where `WEZTERM_PANE` is stale.
+---@return table<string, any>
+local function panes_by_tty()
+  local panes = {}
+  for _, window in ipairs(wezterm.mux.all_windows()) do
+    for _, tab in ipairs(window:tabs()) do
+      for _, pane in ipairs(tab:panes()) do
+        panes[pane:get_tty_name() or ""] = pane
+      end
+    end
+  end
+  return panes
+end
+
+--- Fetches, unless that was done just now. Call it from `update-status`, which also fires on every change of a title.
+function M.refresh()
+  local now = os.time()
+  if math.abs(now - (shared.tmuster_asked or 0)) < (options.interval or 1) then
+    return
+  end
+  shared.tmuster_asked = now
+  local status = fetch()
+  if not status then
+    return
+  end
+  local panes, badges = panes_by_tty(), {}
+  for _, agent in ipairs(status.agents) do
+    local tabs = {}
+    for _, tty in ipairs(agent.terminals or {}) do
+      local tab = panes[tty] and panes[tty]:tab()
+      local key = tab and "tab " .. tab:tab_id()
+      if key and not tabs[key] and agent.badge ~= "" then
+        tabs[key] = true
+        badges[key] = (badges[key] and badges[key] .. " " or "") .. agent.badge
+      end
+    end
+  end
+  badges.status = status.text
+  shared.tmuster_shown, shared.tmuster_answered = badges, now
+end
+
+---@param key string
+---@return string
+local function cached(key)
+  local age = os.time() - (shared.tmuster_answered or 0)
+  return age <= STALE_SECONDS + (options.interval or 1) and shared.tmuster_shown[key] or ""
+end
+
+--- The segment, as of the last `refresh`.
+---@return string
+function M.status_text()
+  return cached("status")
+end
+
+--- A badge for each agent in a tab, as of the last `refresh`. It is safe in `format-tab-title`.
+---@param tab { tab_id: integer }
+---@return string
+function M.tab_badges(tab)
+  return cached("tab " .. tab.tab_id)
+end
+
+---@param tab { tab_id: integer, tab_index: integer, tab_title: string, active_pane: { title: string } }
+---@return string? title Nil leaves the title to wezterm.
+local function tab_title(tab)
+  local badges = M.tab_badges(tab)
+  local title = tab.tab_title ~= "" and tab.tab_title or tab.active_pane.title
+  return badges ~= "" and string.format(" %d: %s %s ", tab.tab_index + 1, badges, title) or nil
+end
+
+---@param pane any
+local function bring_forward(pane)
+  local window = pane:window()
+  wezterm.mux.set_active_workspace(window:get_workspace())
+  pane:activate()
+  -- A workspace has no GUI window for a moment after the switch, and Wayland refuses `focus`.
+  for _ = 1, 10 do
+    local found, gui = pcall(window.gui_window, window)
+    if found and gui then
+      pcall(gui.focus, gui)
+      return
+    end
+    wezterm.sleep_ms(20)
+  end
+end
+
+---@param window any
+---@param current any The pane in which the picker was opened.
+---@param agent tmuster.ShownAgent
+local function go_to(window, current, agent)
+  local panes, pid = panes_by_tty(), string.format("%d", agent.pid)
+  local client = current:get_tty_name() or ""
+  for _, tty in ipairs(agent.terminals or {}) do
+    if panes[tty] then
+      bring_forward(panes[tty])
+      client = tty
+      break
+    end
+  end
+  if agent.location.type ~= "tmux" then
+    local arrived, cause = run("focus", pid)
+    if not arrived and not panes[(agent.terminals or {})[1] or false] then
+      window:toast_notification("tmuster", cause, nil, 5000)
+    end
+  elseif not run("focus", pid, "--client", client) then
+    -- No tmux client is at hand, so a new tab attaches.
+    window:mux_window():spawn_tab({ args = command("focus", pid) })
+  end
+end
+
+--- The action that opens the picker, for a key of your own.
+---@return any
+function M.pick()
+  return wezterm.action_callback(function(window, pane)
+    local status, cause = fetch()
+    if not status or #status.agents == 0 then
+      window:toast_notification("tmuster", cause or "No agents are running.", nil, 5000)
+      return
+    end
+    local choices = {}
+    for index, agent in ipairs(status.agents) do
+      choices[index] = { id = tostring(index), label = table.concat({ agent.badge, agent.name, agent.workingOn }, "  ") }
+    end
+    local chosen = wezterm.action_callback(function(_, _, id)
+      if id then
+        go_to(window, pane, status.agents[tonumber(id)])
+      end
+    end)
+    window:perform_action(wezterm.action.InputSelector({ title = "Agents", choices = choices, fuzzy = true, action = chosen }), pane)
+  end)
+end
+
+---@param binding { key: string, mods?: string }
+---@return string
+local function chord(binding)
+  local words = { binding.key:lower(), binding.key:match("^%u$") and "SHIFT" }
+  for modifier in (binding.mods or ""):upper():gmatch("%a+") do
+    if modifier ~= words[2] then
+      table.insert(words, modifier)
+    end
+  end
+  table.sort(words)
+  return table.concat(words, " ")
+end
+
+--- Adds to your configuration, and replaces nothing in it. Call it after you have set `config.keys`.
+---@param config table
+---@param chosen? tmuster.WeztermOptions
+function M.apply_to_config(config, chosen)
+  local is_first = options.interval == nil
+  options = { interval = 1, key = { key = "a", mods = "CTRL|SHIFT" } }
+  for name, value in pairs(chosen or {}) do
+    options[name] = value
+  end
+
+  if is_first then
+    wezterm.on("update-status", function(window)
+      M.refresh()
+      -- With nothing to say and nothing of ours to clear, the status is somebody else's.
+      local key, text = "tmuster_status_" .. window:window_id(), M.status_text()
+      if options.status ~= false and (text ~= "" or shared[key]) then
+        shared[key] = text ~= ""
+        window:set_right_status(text ~= "" and text .. " " or "")
+      end
+    end)
+    if options.tabs ~= false then
+      wezterm.on("format-tab-title", tab_title)
+    end
+  end
+
+  local keys, key = config.keys or {}, options.key
+  for _, binding in ipairs(keys) do
+    key = key and chord(binding) ~= chord(key) and key
+  end
+  if key then
+    table.insert(keys, { key = key.key, mods = key.mods, action = M.pick() })
+    config.keys = keys
+  end
+end
+
+return M
