@@ -1,4 +1,4 @@
-//! Links the binary at a fixed address on glibc Linux. Relocating it is a sixth of all that `status` costs.
+//! Links the binary at a fixed address on glibc Linux, which spares every call the work of relocating it.
 
 fn main() {
     let target = std::env::var("TARGET").unwrap_or_default();

@@ -19,7 +19,7 @@ const TELLING_LETTERS: usize = 48;
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Conversation {
     pub prompt: Option<String>,
-    prompted_at: Option<Timestamp>,
+    pub prompted_at: Option<Timestamp>,
     reply: Option<String>,
     /// The last letters of the reply, by which a screen can be recognised.
     reply_end: String,

@@ -43,7 +43,8 @@ pub struct Invocation {
 impl Invocation {
     /// `executable` is asked only if the program is named after its version.
     pub fn new(mut words: Vec<String>, executable: impl FnOnce() -> Option<String>) -> Self {
-        let runner = base_name(words.first().map_or("", String::as_str));
+        // A login shell's name starts with a dash.
+        let runner = base_name(words.first().map_or("", String::as_str)).trim_start_matches('-');
         let is_shell_script = is_shell(runner);
         if is_shell_script || is_interpreter(runner) {
             let mut rest = words.iter().enumerate().skip(1);

@@ -21,8 +21,10 @@ pub struct Prospect<'a> {
     pub id: &'a str,
     /// When a process took it up.
     pub opened: Option<Timestamp>,
-    /// The session that its process is known to have left for it.
+    /// An earlier session of the process that is known to have it now.
     pub follows: Option<&'a str>,
+    /// Whether its process is known to have left it, for a session that may have no file.
+    pub left: bool,
     pub conversation: &'a Conversation,
 }
 
@@ -109,12 +111,15 @@ pub fn assign(
         sessions.iter().map(|session| session.opened.filter(|_| session.follows.is_none())).collect();
     let first = by_start(&starts, &openings).into_iter().map(|session| session.filter(|_| !stated.contains(&session)));
     let successor = |session: &usize| sessions.iter().position(|next| next.follows == Some(sessions[*session].id));
-    let latest = |session: usize| std::iter::successors(Some(session), successor).take(sessions.len()).last();
-    let held: Vec<Option<usize>> = stated.iter().zip(first).map(|(stated, first)| latest(stated.or(first)?)).collect();
+    let latest = |session: usize| {
+        std::iter::successors(Some(session), successor).take(sessions.len()).last().filter(|last| !sessions[*last].left)
+    };
+    let held: Vec<Option<usize>> =
+        stated.iter().zip(first).map(|(stated, first)| stated.and_then(latest).or_else(|| latest(first?))).collect();
 
     let active = |session: usize| sessions[session].opened.max(sessions[session].conversation.last_active);
     let unclaimed: Vec<usize> =
-        (0..sessions.len()).filter(|each| !held.contains(&Some(*each)) && successor(each).is_none()).collect();
+        (0..sessions.len()).filter(|each| !held.contains(&Some(*each)) && !sessions[*each].left).collect();
     let mut in_doubt = false;
     let mut tie = |(index, candidate): (usize, &&Candidate<'_>)| {
         if let Some(reported) = candidate.reported_session() {

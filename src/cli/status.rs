@@ -14,6 +14,7 @@ use crate::model::agent::Agent;
 use crate::store::log;
 use crate::system::git;
 use crate::terminal::tmux;
+use crate::view::filters;
 use crate::view::scene::Scene;
 use crate::view::segment::{self, Format};
 
@@ -42,7 +43,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     loop {
         let line = line(arguments);
         let closed = printed.as_ref() != Some(&line) && output::raw(&line).is_err();
-        if closed || !arguments.follow || reader_leaves() {
+        if closed || !arguments.follow || filters::is_stuck() || reader_leaves() {
             return Ok(());
         }
         printed = Some(line);

@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 
 use crate::agents::reading::Candidate;
+use crate::agents::recognition::Role;
 use crate::model::agent::{Host, Location};
 use crate::model::text;
 use crate::system::process::{Process, Table};
@@ -88,7 +89,8 @@ impl Terminals {
     ) {
         let is_loose = |each: &&Candidate<'_>| {
             each.process.tty.is_some()
-                && !each.environment.contains_key("TMUX")
+                && each.role != Role::Helper
+                && self.silent.is_empty()
                 && self.locate(each.process, table).is_none()
         };
         let asked: BTreeSet<_> =

@@ -18,7 +18,9 @@ pub fn recall(reading: &mut Reading<'_>, probe: &mut Probe<'_>) {
     let is_open = if present().next().is_some() { present().any(in_turn) } else { was_open };
     let is_ending = |claim: &Claim| matches!(claim.phase, Phase::Finished | Phase::Failed(_) | Phase::Interrupted);
     let shows_ending = present().any(is_ending);
-    if is_open {
+    // A finish that a history has told, or denied, must not come back if that history is lost.
+    let is_told = reading.claims.iter().any(|claim| claim.source.is_history() || claim.source == Source::Live);
+    if is_open || (is_told && !shows_ending) {
         ended = None;
     } else if was_open || shows_ending {
         ended.get_or_insert(probe.now);
@@ -26,10 +28,7 @@ pub fn recall(reading: &mut Reading<'_>, probe: &mut Probe<'_>) {
     probe.memory.keep(key, &(is_open, ended));
 
     reading.claims.iter_mut().filter(|claim| is_ending(claim) && claim.at.is_none()).for_each(|claim| claim.at = ended);
-    if ended.is_some()
-        && !shows_ending
-        && !reading.claims.iter().any(|claim| claim.source.is_history() || claim.source == Source::Live)
-    {
+    if ended.is_some() && !shows_ending {
         reading.claims.push(Claim::new(Source::Memory, Phase::Finished, "an earlier look saw it at work").at(ended));
     }
 }

@@ -2,7 +2,7 @@
 
 pub mod badge;
 pub mod detail;
-mod filters;
+pub mod filters;
 pub mod options;
 pub mod picker;
 mod preview;

@@ -83,22 +83,21 @@ fn counts(scene: &Scene<'_>) -> [(Status, usize); 6] {
 fn pieces(scene: &Scene<'_>) -> Vec<(Status, String)> {
     let (config, wanted) = (scene.config, &scene.config.segment);
     let present = counts(scene).into_iter().filter(|(status, count)| *count > 0 && wanted.statuses.contains(status));
-    let counts = present.map(|(status, count)| {
+    let count = |(status, count): (Status, usize)| {
         let label = if wanted.labels { badge::label(config, status) } else { "" };
         (status, format!("{} {count} {label}", badge::icon(config, status)).trim_end().to_owned())
-    });
-    let waiter = longest_waiter(&scene.agents).filter(|_| wanted.waiter).map(|agent| {
-        let separator = if config.icons == Icons::Ascii { '|' } else { '·' };
-        (
-            agent.status,
-            format!(
-                "{separator} {} {}",
-                width::truncate(&agent.name, NAME_CELLS),
-                time::steady_age(agent.since, scene.now)
-            ),
-        )
-    });
-    counts.chain(waiter).collect()
+    };
+    let mut pieces: Vec<(Status, String)> = present.map(count).collect();
+    if let Some(agent) = longest_waiter(&scene.agents).filter(|_| wanted.waiter) {
+        let lead = match config.icons {
+            _ if pieces.is_empty() => badge::icon(config, agent.status),
+            Icons::Ascii => "|",
+            _ => "·",
+        };
+        let (name, age) = (width::truncate(&agent.name, NAME_CELLS), time::steady_age(agent.since, scene.now));
+        pieces.push((agent.status, format!("{lead} {name} {age}")));
+    }
+    pieces
 }
 
 pub fn longest_waiter<'a>(agents: &[&'a Agent]) -> Option<&'a Agent> {

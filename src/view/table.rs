@@ -29,7 +29,7 @@ pub fn working_on(agent: &Agent) -> String {
         (Status::Waiting, Some(reason)) => agent.activity.clone().or_else(|| Some(labelled(reason, topic()))),
         (Status::Error, Some(reason)) => agent.reply.clone().or_else(|| Some(labelled(reason, topic()))),
         (_, Some(reason)) => Some(labelled(reason, topic())),
-        (_, None) => agent.activity.clone().or_else(topic),
+        (_, None) => agent.activity.clone().or_else(topic).or_else(|| agent.reply.clone()),
     };
     let line = line.map_or_else(|| "-".to_owned(), |line| text::line(&line.replace('\n', " ⏎ ")));
     if agent.snoozed_until.is_some() { labelled("snoozed", Some(line)) } else { line }

@@ -27,6 +27,8 @@ fn icons_labels_colours_and_the_segment_follow_the_config() {
     assert_eq!(world.tmuster(&["status", "--format", "zsh"]), "%F{208}! 1 #1%f");
     world.write(CONFIG, "icons = 'symbols'\nsegment.labels = false");
     assert_eq!(world.tmuster(&["status"]), "◆ 1 ○ 1 · shop <1m");
+    world.write(CONFIG, "segment.statuses = []");
+    assert_eq!(world.tmuster(&["status"]), "🟡 shop <1m");
 }
 
 #[test]

@@ -72,6 +72,15 @@ fn a_hung_server_costs_a_deadline_and_calls_do_not_pile_up() {
 }
 
 #[test]
+fn a_long_temporary_path_overflows_no_socket_name() {
+    let world = World::with_tmux("");
+    let long = world.path("x".repeat(200));
+    fs::create_dir(&long).unwrap();
+    succeed(world.command("tmuster").args(["init", "tmux"]).env_remove("XDG_RUNTIME_DIR").env("TMPDIR", long));
+    assert!(world.tmux(&["show-options", "-gv", "status-right"]).contains("@tmuster-status"));
+}
+
+#[test]
 fn a_damaged_or_foreign_cache_is_rebuilt() {
     let world = World::with_tmux("");
     world.claude("shop").finish("a", "b");

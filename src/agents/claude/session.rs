@@ -90,7 +90,9 @@ impl Session {
 
     /// `kill -9` leaves the file behind, for a later process with the same pid to be mistaken by.
     fn belongs_to(&self, process: &Process) -> bool {
-        let exact = self.proc_start.as_ref().and_then(|start| start.parse::<u64>().ok());
+        // Its unit is known only on Linux.
+        let exact =
+            self.proc_start.as_ref().and_then(|start| start.parse::<u64>().ok()).filter(|_| cfg!(target_os = "linux"));
         let plausible = |started: Timestamp| started.duration_since(process.started) > SignedDuration::from_secs(-2);
         !self.session_id.is_empty()
             && exact.map_or_else(|| time(self.started_at).is_some_and(plausible), |start| start == process.id.start)

@@ -1,38 +1,36 @@
 //! Gemini CLI. Its title tells the state; no file names a pid.
 
 mod chat;
+mod typed;
 
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde_json::Value;
 
 use super::Adapter;
 use super::probe::Probe;
 use super::reading::{Candidate, Doubt, Reading};
 use super::tie::{self, Prospect, Tie};
-use super::transcript::{self, items, string};
+use super::transcript;
 use crate::model::agent::Message;
 use crate::model::evidence::{Claim, Phase};
 use crate::system::files;
 use chat::Chat;
+use typed::Entry;
 
 const HOME_VARIABLE: &str = "GEMINI_CLI_HOME";
-/// A new session opens within this long of the `/clear` that asked for it.
-const CLEAR_DELAY: SignedDuration = SignedDuration::from_secs(5);
 
 pub struct Gemini;
 
 struct Session {
+    /// Only its start, if the file has lost its header and the log does not have it.
     id: String,
     path: PathBuf,
     created: Option<Timestamp>,
     chat: Chat,
 }
-
-/// A session, and when `/clear` left it.
-type Clear = (String, Timestamp);
 
 impl Adapter for Gemini {
     fn variables(&self) -> &'static [&'static str] {
@@ -43,9 +41,9 @@ impl Adapter for Gemini {
         let mut readings = Vec::new();
         for (project, group) in tie::by_store(candidates, |candidate| project(candidate, probe)) {
             let oldest = group[0].process.started;
-            let (sessions, clears) = project.map(|project| sessions(&project, oldest, probe)).unwrap_or_default();
+            let (sessions, typed) = project.map(|project| sessions(&project, oldest, probe)).unwrap_or_default();
             let prospects: Vec<Prospect<'_>> =
-                sessions.iter().map(|session| prospect(session, &sessions, &clears)).collect();
+                sessions.iter().map(|session| prospect(session, &sessions, &typed)).collect();
             let found = tie::assign(&group, &prospects, &["--session-id", "--resume", "-r"], true, probe);
             for (candidate, tie) in group.into_iter().zip(found.ties) {
                 let mut reading = read(candidate, tie, &sessions, probe);
@@ -71,55 +69,48 @@ fn project(candidate: &Candidate<'_>, probe: &mut Probe<'_>) -> Option<PathBuf> 
     Some(root.join("tmp").join(slug))
 }
 
-fn sessions(project: &Path, oldest: Timestamp, probe: &mut Probe<'_>) -> (Vec<Session>, Vec<Clear>) {
-    let log = project.join("logs.json");
-    let (ids, clears): (Vec<String>, Vec<Clear>) =
-        probe.remembered(format!("typed {}", log.display()), files::modified(&log), |_| {
-            let typed: Value =
-                files::read(&log).ok().and_then(|text| serde_json::from_str(&text).ok()).unwrap_or_default();
-            let dated = |entry: &Value| {
-                Some((
-                    string(&entry["sessionId"]).to_owned(),
-                    transcript::time(&entry["timestamp"]).filter(|at| *at >= oldest)?,
-                ))
-            };
-            let mut ids: Vec<String> = items(&typed).filter_map(dated).map(|(id, _)| id).collect();
-            ids.sort();
-            ids.dedup();
-            (
-                ids,
-                items(&typed)
-                    .filter(|entry| matches!(string(&entry["message"]).trim(), "/clear" | "/new"))
-                    .filter_map(dated)
-                    .collect(),
-            )
-        });
+fn sessions(project: &Path, oldest: Timestamp, probe: &mut Probe<'_>) -> (Vec<Session>, Vec<Entry>) {
+    let typed = typed::since(project, oldest, probe);
     let mut sessions = Vec::new();
     for path in tie::recent_transcripts(&project.join("chats"), oldest, probe) {
         let header = transcript::header(&path, &["/sessionId", "/startTime"], probe).unwrap_or_default();
         // Another start deletes a transcript that has no prompt yet, and it comes back with no header.
         let short_id = path.file_stem().and_then(|stem| stem.to_str()?.rsplit('-').next()).unwrap_or_default();
-        let id = header.first().cloned().flatten().or_else(|| ids.iter().find(|id| id.starts_with(short_id)).cloned());
+        let logged = typed.iter().map(|entry| entry.first_session.as_str()).find(|id| id.starts_with(short_id));
+        let id = header.first().cloned().flatten().unwrap_or_else(|| logged.unwrap_or(short_id).to_owned());
         let created = header.get(1).and_then(|time| time.as_ref()?.parse().ok());
-        sessions.extend(id.zip(probe.follow(&path)).map(|(id, chat)| Session { id, path, created, chat }));
+        sessions.extend(probe.follow(&path).map(|chat| Session { id, path, created, chat }));
     }
-    (sessions, clears)
+    (sessions, typed)
 }
 
-fn prospect<'a>(session: &'a Session, all: &[Session], clears: &'a [Clear]) -> Prospect<'a> {
-    let opened_by = |session: &Session, (_, at): &Clear| {
-        session.created.is_some_and(|created| (*at..*at + CLEAR_DELAY).contains(&created))
+fn prospect<'a>(session: &'a Session, all: &[Session], typed: &'a [Entry]) -> Prospect<'a> {
+    let (opened, conversation) = (session.chat.resumed.or(session.created), &session.chat.conversation);
+    let only =
+        |is_its: &dyn Fn(&Entry) -> bool| match typed.iter().filter(|entry| is_its(entry)).collect::<Vec<&Entry>>()[..]
+        {
+            [entry] => Some(entry.first_session.as_str()),
+            _ => None,
+        };
+    let opened_it = |entry: &Entry| {
+        entry.is_clear()
+            && entry.precedes(session.created)
+            && all.iter().filter(|each| entry.precedes(each.created)).count() == 1
     };
-    let follows = match clears.iter().filter(|clear| opened_by(session, clear)).collect::<Vec<&Clear>>()[..] {
-        [clear] if all.iter().filter(|other| opened_by(other, clear)).count() == 1 => Some(clear.0.as_str()),
-        _ => None,
+    // The process that has it. One that has resumed it may be another.
+    let first = match conversation.prompt {
+        _ if session.chat.resumed > conversation.prompted_at => None,
+        Some(_) => only(&|entry| entry.is_last_prompt_of(conversation)),
+        None => only(&opened_it),
     };
-    let follows = follows.filter(|_| session.chat.resumed.is_none());
+    let is_its_clear = |entry: &&Entry| entry.is_clear() && entry.first_session == first.unwrap_or(&session.id);
+    let left = typed.iter().filter(is_its_clear).any(|clear| Some(clear.at) > opened.max(conversation.prompted_at));
     Prospect {
         id: &session.id,
-        opened: session.chat.resumed.or(session.created),
-        follows,
-        conversation: &session.chat.conversation,
+        opened,
+        follows: first.filter(|first| !left && *first != session.id),
+        left,
+        conversation,
     }
 }
 
@@ -130,7 +121,8 @@ fn read<'a>(candidate: &'a Candidate<'a>, tie: Tie, sessions: &[Session], probe:
         let Session { id, path, chat, .. } = &sessions[index];
         chat.conversation.fill(&mut reading.details);
         reading.details.title = chat.summary.clone().or_else(|| transcript::first_prompt::<Chat>(path, probe));
-        (reading.details.session_id, reading.details.transcript) = (Some(id.clone()), Some(path.clone()));
+        (reading.details.session_id, reading.details.transcript) =
+            (id.contains('-').then(|| id.clone()), Some(path.clone()));
         history = chat.conversation.claim().map(|claim| probe.unless_running(claim, candidate.process)).or(history);
     }
     let mut title = candidate.title_claim();

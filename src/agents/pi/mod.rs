@@ -5,7 +5,7 @@ mod session;
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::probe::Probe;
 use super::reading::{Candidate, Doubt, Reading};
@@ -19,6 +19,7 @@ const ROOT_VARIABLE: &str = "PI_CODING_AGENT_DIR";
 const SESSIONS_VARIABLE: &str = "PI_CODING_AGENT_SESSION_DIR";
 /// All that tells of `/new` until the next reply is complete.
 const NEW_SESSION: &str = "New session started";
+const START_UP: SignedDuration = SignedDuration::from_secs(4);
 
 pub struct Pi;
 
@@ -44,6 +45,7 @@ impl Adapter for Pi {
                     id: &session.id,
                     opened: session.created,
                     follows: None,
+                    left: false,
                     conversation: &session.file.conversation,
                 })
                 .collect();
@@ -104,11 +106,14 @@ fn read<'a>(candidate: &'a Candidate<'a>, tie: Tie, sessions: &[Session], probe:
         (details.session_id, details.transcript) = (Some(id.clone()), Some(path.clone()));
         history = file.claim(probe.now).map(|claim| probe.unless_running(claim, candidate.process)).or(history);
     }
-    // Only `pi -p` leaves its terminal in line mode, and it exits when its turn ends.
+    // Past start-up, only `pi -p` leaves its terminal in line mode, and it exits when its turn ends.
     if candidate.process.foreground
         && probe.processes.tty_is_raw(candidate.process) == Some(false)
         && candidate.arguments.is_empty()
     {
+        if probe.now.duration_since(candidate.process.started) < START_UP {
+            return reading;
+        }
         reading.claims.push(Claim::new(Source::Process, Phase::Working, "it runs one turn with no screen"));
     }
     reading.claims.extend(history);

@@ -297,6 +297,34 @@ fn an_aider_that_shares_its_history_is_running_as_soon_as_it_has_a_prompt() {
     assert_eq!(state(&Recording::open("aider", "two-sessions").later(-15).agent()), "running");
 }
 
+#[test]
+fn gemini_does_not_return_to_a_cleared_session_when_another_start_deletes_the_new_one() {
+    let recording = Recording::open("gemini", "after-clear");
+    std::fs::remove_file(recording.home.path().join(".gemini/tmp/shop/chats/session-2026-12-25T10-25-57695018.jsonl"))
+        .unwrap();
+    let agent = recording.agent();
+    assert_eq!((state(&agent).as_str(), agent.session_id, agent.summary), ("idle", None, None));
+}
+
+#[test]
+fn a_gemini_session_that_lost_its_header_after_a_clear_is_found_by_its_prompt() {
+    let recording = Recording::open("gemini", "after-clear").without_panes();
+    let path = recording.home.path().join(".gemini/tmp/shop/chats/session-2026-12-25T10-25-57695018.jsonl");
+    std::fs::write(&path, files::read(&path).unwrap().split_once('\n').unwrap().1).unwrap();
+    let agent = recording.agent();
+    assert_eq!(
+        (state(&agent).as_str(), agent.session_id, agent.summary.as_deref()),
+        ("done", None, Some("say after clear"))
+    );
+}
+
+#[test]
+fn a_pi_that_is_starting_is_not_running() {
+    let mut recording = Recording::open("pi", "non-interactive");
+    recording.now = recording.processes[0].process.started + jiff::SignedDuration::from_secs(2);
+    assert_eq!(state(&recording.agent()), "unknown");
+}
+
 /// Answers as the recorded daemon did.
 fn serve_daemon(socket: &Path) {
     let recorded = files::read(&recordings().join("codex/two-sessions/daemon.jsonl")).unwrap();

@@ -20,6 +20,11 @@ const FUNCTIONS: [&str; 4] = ["filter", "rank", "badge", "status"];
 /// One call can render several scenes, and must not wait for a stuck script each time.
 static STUCK: OnceLock<String> = OnceLock::new();
 
+/// Whether a script was left running, perhaps at full speed. A process that would go on for long should exit.
+pub fn is_stuck() -> bool {
+    STUCK.get().is_some()
+}
+
 pub struct Script {
     path: PathBuf,
     source: String,

@@ -25,19 +25,28 @@ const BORDER: Slot = Slot { format: "pane-border-format", shows: "@tmuster-badge
 
 impl Slot {
     fn snippet(&self) -> String {
-        let shows = self.shows;
-        match self.ticks_if {
-            None => format!("#{{?{shows}, #{{{shows}}} ,}}{TICK}"),
-            Some(condition) => format!("#{{?{shows}, #{{{shows}}},}}#{{?{condition},{TICK},}}"),
-        }
+        self.spaced(" ")
+    }
+
+    /// The space after it keeps a window's badge nearer to its own name than to the next window's.
+    fn spaced(&self, before: &str) -> String {
+        let tick = self.ticks_if.map_or_else(|| TICK.to_owned(), |condition| format!("#{{?{condition},{TICK},}}"));
+        format!("#{{?{shows},{before}#{{{shows}}} ,}}{tick}", shows = self.shows)
     }
 
     fn decorate(&self, format: &str, default: &str) -> String {
-        if self.format != SEGMENT.format || format != default {
-            return format!("{format}{}", self.snippet());
+        if format == default && self.shows == SEGMENT.shows {
+            // tmux's own title and date would leave a narrow client no room for its windows.
+            format!(
+                "#{{?#{{&&:#{{@tmuster-status}},#{{e|<:#{{client_width}},{NARROW}}}}},,{format}}}{}",
+                self.snippet()
+            )
+        } else if format == default && self.shows == WINDOW.shows {
+            // tmux's own format ends in a space where there is no flag.
+            format!("{format}{}", self.spaced("#{?window_flags, ,}"))
+        } else {
+            format!("{format}{}", self.snippet())
         }
-        // tmux's own title and date would leave a narrow client no room for its windows.
-        format!("#{{?#{{&&:#{{@tmuster-status}},#{{e|<:#{{client_width}},{NARROW}}}}},,{format}}}{}", self.snippet())
     }
 
     fn is_placed(&self, settings: &Settings) -> bool {
