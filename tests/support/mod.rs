@@ -126,6 +126,17 @@ impl World {
         )
     }
 
+    /// How many of this world's processes have these words on their command line.
+    pub fn processes_with(&self, words: &str) -> usize {
+        let read = |entry: &fs::DirEntry, file: &str| fs::read_to_string(entry.path().join(file)).unwrap_or_default();
+        let ours = |entry: &fs::DirEntry| read(entry, "environ").contains(self.home.to_str().unwrap());
+        fs::read_dir("/proc")
+            .unwrap()
+            .flatten()
+            .filter(|entry| ours(entry) && read(entry, "cmdline").contains(words))
+            .count()
+    }
+
     pub fn screen(&self, pane: &str) -> String {
         self.tmux(&["capture-pane", "-p", "-t", pane])
     }
@@ -146,6 +157,8 @@ impl Drop for World {
         for socket in sockets.map(|socket| socket.path()).chain([self.path(client::TERMINALS)]) {
             let _already_gone = self.command("tmux").arg("-S").arg(socket).arg("kill-server").output();
         }
+        // A look that is still under way would make its folders again.
+        let _daemons_may_stay = poll(Duration::from_secs(3), || self.processes_with(""), |count| *count == 0);
     }
 }
 

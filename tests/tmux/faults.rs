@@ -28,14 +28,6 @@ impl Drop for Stopped {
     }
 }
 
-fn tmux_clients(world: &World) -> usize {
-    let commands = fs::read_dir("/proc")
-        .unwrap()
-        .flatten()
-        .filter_map(|entry| fs::read_to_string(entry.path().join("cmdline")).ok());
-    commands.filter(|command| command.contains("list-panes") && command.contains(world.home.to_str().unwrap())).count()
-}
-
 #[test]
 fn a_hung_server_costs_a_deadline_and_calls_do_not_pile_up() {
     let world = World::with_tmux(PLUGIN);
@@ -59,14 +51,14 @@ fn a_hung_server_costs_a_deadline_and_calls_do_not_pile_up() {
             .spawn()
     };
     let callers: Vec<_> = (0..12).map(|_| bar().unwrap()).collect();
-    assert!(tmux_clients(&world) <= 1);
+    assert!(world.processes_with("list-panes") <= 1);
     for output in callers.into_iter().map(|caller| caller.wait_with_output().unwrap()) {
         assert!(
             output.status.success() && output.stderr.is_empty() && stdout(&output).starts_with("🟡 1 wait"),
             "{output:?}"
         );
     }
-    assert_eq!(tmux_clients(&world), 0);
+    assert_eq!(world.processes_with("list-panes"), 0);
     drop(stopped);
     assert!(world.tmuster(&["doctor"]).contains("hangs"));
 }

@@ -26,16 +26,6 @@ fn last_row(terminal: &Terminal<'_>) -> String {
     terminal.screen().trim_end().lines().last().unwrap_or_default().to_owned()
 }
 
-fn fetchers(world: &World) -> usize {
-    let read =
-        |entry: &std::fs::DirEntry, file: &str| std::fs::read_to_string(entry.path().join(file)).unwrap_or_default();
-    let all = std::fs::read_dir("/proc").unwrap().flatten();
-    all.filter(|entry| {
-        read(entry, "cmdline").contains("--follow") && read(entry, "environ").contains(world.home.to_str().unwrap())
-    })
-    .count()
-}
-
 #[test]
 fn an_idle_zsh_prompt_is_redrawn_and_keeps_typed_text_and_the_exit_code() {
     let world = World::with_tmux("");
@@ -48,9 +38,9 @@ fn an_idle_zsh_prompt_is_redrawn_and_keeps_typed_text_and_the_exit_code() {
     until_shown(|| last_row(&terminal), "[] 7> echo typed");
     terminal.press(&["Enter", "Enter", "Enter"]);
     until_shown(|| terminal.screen(), "\ntyped 7 1\n");
-    until(|| fetchers(&world), |count| *count == 1);
+    until(|| world.processes_with("--follow"), |count| *count == 1);
     terminal.press(&["exit", "Enter"]);
-    until(|| fetchers(&world), |count| *count == 0);
+    until(|| world.processes_with("--follow"), |count| *count == 0);
 }
 
 #[test]
