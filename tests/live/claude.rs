@@ -97,7 +97,8 @@ fn parked(stage: &mut Stage) -> Outcome {
     stage.press(&["Left"]);
     stage.sees("enter to return")?;
     stage.press(&["Enter"]);
-    stage.sees(stage.profile.ready)?;
+    // The list of sessions has the usual hint too, and this line only the session has.
+    stage.sees("manual mode on")?;
     asks(stage, "touch parked")?;
     stage.lists(1)
 }

@@ -72,15 +72,20 @@ impl Stage {
         }
     }
 
+    /// An agent that is still drawing can drop what was typed, so it is typed until it stays.
     pub fn say(&self, prompt: &str) -> Outcome {
-        let shown = |screen: &String| screen.matches(&prompt[..prompt.len().min(40)]).count();
-        let before = self.world.screen(&self.pane);
-        self.world.tmux(&["send-keys", "-t", &self.pane, "-l", prompt]);
-        let typed =
-            poll(SCREEN_PATIENCE, || self.world.screen(&self.pane), |screen| *screen != before && shown(screen) > 0);
-        typed.map_err(|screen| format!("{prompt:?} was not typed:\n{screen}"))?;
-        self.press(&["Enter"]);
-        Ok(())
+        let screen = || self.world.screen(&self.pane);
+        for _ in 0..3 {
+            let before = screen();
+            let shows = |screen: &String| *screen != before && screen.contains(&prompt[..prompt.len().min(40)]);
+            self.world.tmux(&["send-keys", "-t", &self.pane, "-l", prompt]);
+            if poll(STATUS_PATIENCE, screen, shows).is_ok() && poll(HOLD, screen, |screen| !shows(screen)).is_err() {
+                self.world.tmux(&["send-keys", "-t", &self.pane, "Enter"]);
+                return Ok(());
+            }
+            self.press(&["C-u"]);
+        }
+        Err(format!("{prompt:?} was not typed:\n{}", screen()))
     }
 
     pub fn sees(&self, words: &str) -> Outcome {
