@@ -25,6 +25,12 @@ _tmuster() {
             tmuster,doctor)
                 cmd="tmuster__subcmd__doctor"
                 ;;
+            tmuster,emit)
+                cmd="tmuster__subcmd__emit"
+                ;;
+            tmuster,events)
+                cmd="tmuster__subcmd__events"
+                ;;
             tmuster,focus)
                 cmd="tmuster__subcmd__focus"
                 ;;
@@ -52,6 +58,9 @@ _tmuster() {
             tmuster,pick)
                 cmd="tmuster__subcmd__pick"
                 ;;
+            tmuster,react)
+                cmd="tmuster__subcmd__react"
+                ;;
             tmuster,report)
                 cmd="tmuster__subcmd__report"
                 ;;
@@ -61,6 +70,12 @@ _tmuster() {
             tmuster,status)
                 cmd="tmuster__subcmd__status"
                 ;;
+            tmuster,wait)
+                cmd="tmuster__subcmd__wait"
+                ;;
+            tmuster,watch)
+                cmd="tmuster__subcmd__watch"
+                ;;
             tmuster__subcmd__help,completions)
                 cmd="tmuster__subcmd__help__subcmd__completions"
                 ;;
@@ -69,6 +84,12 @@ _tmuster() {
                 ;;
             tmuster__subcmd__help,doctor)
                 cmd="tmuster__subcmd__help__subcmd__doctor"
+                ;;
+            tmuster__subcmd__help,emit)
+                cmd="tmuster__subcmd__help__subcmd__emit"
+                ;;
+            tmuster__subcmd__help,events)
+                cmd="tmuster__subcmd__help__subcmd__events"
                 ;;
             tmuster__subcmd__help,focus)
                 cmd="tmuster__subcmd__help__subcmd__focus"
@@ -94,6 +115,9 @@ _tmuster() {
             tmuster__subcmd__help,pick)
                 cmd="tmuster__subcmd__help__subcmd__pick"
                 ;;
+            tmuster__subcmd__help,react)
+                cmd="tmuster__subcmd__help__subcmd__react"
+                ;;
             tmuster__subcmd__help,report)
                 cmd="tmuster__subcmd__help__subcmd__report"
                 ;;
@@ -103,6 +127,12 @@ _tmuster() {
             tmuster__subcmd__help,status)
                 cmd="tmuster__subcmd__help__subcmd__status"
                 ;;
+            tmuster__subcmd__help,wait)
+                cmd="tmuster__subcmd__help__subcmd__wait"
+                ;;
+            tmuster__subcmd__help,watch)
+                cmd="tmuster__subcmd__help__subcmd__watch"
+                ;;
             *)
                 ;;
         esac
@@ -110,7 +140,7 @@ _tmuster() {
 
     case "${cmd}" in
         tmuster)
-            opts="-h -V --json --status --kind --all --no-filter --help --version list status show pick focus open mark init hooks report doctor demo names completions help"
+            opts="-h -V --json --status --kind --all --no-filter --help --version list status show pick focus open mark watch events wait emit react init hooks report doctor demo names completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -173,6 +203,42 @@ _tmuster() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tmuster__subcmd__emit)
+            opts="-h --agent --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --agent)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__events)
+            opts="-h --json --since --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --since)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tmuster__subcmd__focus)
             opts="-h --next --back --client --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -192,7 +258,7 @@ _tmuster() {
             return 0
             ;;
         tmuster__subcmd__help)
-            opts="list status show pick focus mark init hooks report doctor demo names completions help"
+            opts="list status show pick focus mark watch events wait emit react init hooks report doctor demo names completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -234,6 +300,34 @@ _tmuster() {
             return 0
             ;;
         tmuster__subcmd__help__subcmd__doctor)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__help__subcmd__emit)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__help__subcmd__events)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -359,6 +453,20 @@ _tmuster() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tmuster__subcmd__help__subcmd__react)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tmuster__subcmd__help__subcmd__report)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -388,6 +496,34 @@ _tmuster() {
             return 0
             ;;
         tmuster__subcmd__help__subcmd__status)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__help__subcmd__wait)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__help__subcmd__watch)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -497,6 +633,20 @@ _tmuster() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tmuster__subcmd__react)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tmuster__subcmd__report)
             opts="-h --reason --kind --session --message --hook --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -556,6 +706,42 @@ _tmuster() {
                     COMPREPLY=($(compgen -W "plain ansi tmux zsh json" -- "${cur}"))
                     return 0
                     ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__wait)
+            opts="-h --until --timeout --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --until)
+                    COMPREPLY=($(compgen -W "waiting error done running idle unknown" -- "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__watch)
+            opts="-h --json --background --resume-without-filters --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 *)
                     COMPREPLY=()
                     ;;

@@ -20,6 +20,8 @@ mod view;
 
 mod control;
 
+mod watch;
+
 mod cli;
 
 pub use cli::run;

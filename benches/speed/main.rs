@@ -8,10 +8,12 @@ mod stand_in;
 mod support;
 
 mod others;
+mod watcher;
 
 use std::fs;
 
 use serde_json::Value;
+use stand_in::StandIn;
 use support::{World, succeed, until};
 
 const AGENTS: usize = 20;
@@ -24,9 +26,24 @@ const TURN: &str = include_str!(
     "../../tests/recordings/claude/turn-finished/home/.claude/projects/-home-dev-projects-shop/6445d86e-c515-45dc-945a-a4ab55431bdc.jsonl"
 );
 
+#[derive(Clone, Copy, PartialEq)]
+enum Mood {
+    Mixed,
+    AtRest,
+}
+
 fn main() {
+    let parts: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
+    for (name, part) in [("calls", calls as fn()), ("watcher", watcher::measure)] {
+        if parts.is_empty() || parts.iter().any(|wanted| wanted == name) {
+            part();
+        }
+    }
+}
+
+fn calls() {
     let world = World::with_tmux(stand_in::PLUGIN);
-    populate(&world);
+    populate(&world, Mood::Mixed);
     if let Some(script) = std::env::var_os("BENCH_SCRIPT") {
         // For profiling: runs a script of yours among the benchmark's agents.
         world.command("sh").arg(script).status().unwrap();
@@ -64,17 +81,19 @@ fn median(mut times: Vec<f64>) -> f64 {
     times[times.len() / 2]
 }
 
-fn populate(world: &World) {
-    others::start(world, TRANSCRIPT_BYTES);
-    for index in 0..AGENTS - others::COUNT {
+/// Returns the stand-ins for Claude Code.
+fn populate(world: &World, mood: Mood) -> Vec<StandIn<'_>> {
+    others::start(world, TRANSCRIPT_BYTES, mood);
+    let claude = |index: usize| {
         let agent = world.claude(&format!("project-{index}")).finish("a", "b");
         fs::write(agent.transcript(), TURN.repeat(TRANSCRIPT_BYTES / TURN.len())).unwrap();
         match index % 4 {
-            0 => agent.ask("cargo test", 200),
-            1 => agent.work(),
+            0 if mood == Mood::Mixed => agent.ask("cargo test", 200),
+            1 if mood == Mood::Mixed => agent.work(),
             _ => agent.finish("Tidy the checkout flow", &"It is tidy now. ".repeat(40)),
-        };
-    }
+        }
+    };
+    let agents = (0..AGENTS - others::COUNT).map(claude).collect();
     (AGENTS + 2..PANES).for_each(|_| drop(world.window("main", &world.home, &["cat"])));
     let running =
         || fs::read_dir("/proc").unwrap().flatten().filter(|entry| entry.path().join("cmdline").exists()).count();
@@ -85,6 +104,7 @@ fn populate(world: &World) {
     let with_prompts = || world.list().iter().filter(|agent| agent["summary"].is_string()).count();
     until(with_prompts, |count| *count == AGENTS);
     succeed(&mut world.command("sync"));
+    agents
 }
 
 fn compare(world: &World, name: &str, command: &str, floor: &str, prepare: Option<&str>) {

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
+use crate::Mood;
 use crate::support::World;
 
 pub const COUNT: usize = 4;
@@ -34,12 +35,13 @@ fn run(world: &World, program: &str, project: &str, title: &str, held_open: &Pat
     );
 }
 
-pub fn start(world: &World, bytes: usize) {
+pub fn start(world: &World, bytes: usize, mood: Mood) {
+    let spinner = if mood == Mood::Mixed { "⠏ " } else { "" };
     for index in 0..2 {
         let name =
             format!(".codex/sessions/rollout-2026-12-25T10-00-00-01a2acb9-1c48-7871-9729-f74aed48bc2{index}.jsonl");
         let rollout = world.write(name, &grown(&recorded("codex/permission-prompt/home/.codex/sessions"), bytes));
-        run(world, "codex", &format!("codex-{index}"), &format!("⠏ About it | codex-{index}"), &rollout);
+        run(world, "codex", &format!("codex-{index}"), &format!("{spinner}About it | codex-{index}"), &rollout);
     }
 
     world.write(
@@ -54,6 +56,8 @@ pub fn start(world: &World, bytes: usize) {
 
     let database = world.write(".local/share/opencode/opencode.db", "");
     let dump = recorded("opencode/streaming/home/.local/share/opencode/opencode.db.sql");
+    let closing = "UPDATE message SET data = json_set(data, '$.time.completed', 1, '$.finish', 'stop')";
+    let dump = if mood == Mood::AtRest { format!("{dump}; {closing}") } else { dump };
     rusqlite::Connection::open(&database)
         .unwrap()
         .execute_batch(&format!("PRAGMA foreign_keys = OFF; {dump}"))

@@ -2,16 +2,19 @@
 
 use std::collections::BTreeMap;
 
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::reading::Details;
-use crate::model::agent::{Message, Speaker};
+use crate::model::agent::{Ending, Message, Speaker};
 use crate::model::evidence::{Claim, Phase, Source};
 use crate::model::status::Reason;
 use crate::model::text;
 
 const PENDING_CALLS: usize = 32;
+/// Endings are kept only for as long, and as many, as could fall between two looks.
+const ENDINGS: usize = 8;
+const ENDING_LIFETIME: SignedDuration = SignedDuration::from_secs(30);
 const UNKNOWN_TYPES: usize = 16;
 /// So many letters are unlikely to be another conversation's too.
 const TELLING_LETTERS: usize = 48;
@@ -30,6 +33,8 @@ pub struct Conversation {
     /// The last step and its time.
     pub last: Option<(Phase, Option<Timestamp>)>,
     pub last_active: Option<Timestamp>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    earlier: Vec<Ending>,
     unknown: BTreeMap<String, u32>,
     /// Collects every message, for `show --conversation`.
     #[serde(skip)]
@@ -49,6 +54,7 @@ pub struct Call {
 impl Conversation {
     pub fn prompted(&mut self, prompt: &str, at: Option<Timestamp>) {
         self.record(Speaker::User, prompt, at);
+        self.keep_ending(at);
         self.prompt = text::brief(prompt).or(self.prompt.take());
         self.prompted_at = at;
         self.reply_end.clear();
@@ -161,11 +167,23 @@ impl Conversation {
         details.prompt.clone_from(&self.prompt);
         details.prompted_at = self.prompted_at;
         details.reply.clone_from(&self.reply);
+        details.earlier.clone_from(&self.earlier);
         details.model = self.model.clone().or(details.model.take());
         details.context_tokens = self.context_tokens;
         details.activity = self.current_call().map(|call| call.line.clone());
         details.last_active = details.last_active.max(self.last_active);
         details.unknown.extend(self.unknown.clone());
+    }
+
+    fn keep_ending(&mut self, now: Option<Timestamp>) {
+        if let Some((phase @ (Phase::Finished | Phase::Replied | Phase::Failed(_)), Some(at))) = self.last {
+            let failure = if let Phase::Failed(reason) = phase { Some(reason) } else { None };
+            let (prompt, prompted_at, reply) = (self.prompt.clone(), self.prompted_at, self.reply.clone());
+            self.earlier.retain(|ending| ending.at < at);
+            self.earlier.push(Ending { at, failure, prompt, prompted_at, reply });
+        }
+        self.earlier.retain(|ending| now.is_some_and(|now| now.duration_since(ending.at) < ENDING_LIFETIME));
+        self.earlier.drain(..self.earlier.len().saturating_sub(ENDINGS));
     }
 
     fn record(&mut self, role: Speaker, words: &str, at: Option<Timestamp>) {

@@ -5,6 +5,7 @@ use serde::Deserialize;
 
 use super::patterns::Patterns;
 use super::recognition::Recognition;
+use crate::model::text::line_number;
 
 const VERSION: u32 = 1;
 
@@ -28,10 +29,7 @@ impl Manifest {
 
     /// A user's file, whose keys replace those of the built-in manifest, if there is one.
     pub fn parse(text: &str, built_in: Option<&str>) -> Result<Self> {
-        let located = |error: toml::de::Error| {
-            let line = error.span().map_or(1, |span| text[..span.start].matches('\n').count() + 1);
-            anyhow!("line {line}: {}", error.message())
-        };
+        let located = |error: toml::de::Error| anyhow!("line {}: {}", line_number(text, error.span()), error.message());
         let table: toml::Table = text.parse().map_err(located)?;
         let version = table.get("version").and_then(toml::Value::as_integer).unwrap_or_default();
         ensure!(version <= VERSION.into(), "it has version {version}, which needs a newer tmuster");

@@ -1,7 +1,8 @@
 //! An adapter's access to the machine during one look.
 
+use std::collections::BTreeSet;
 use std::io::{self, ErrorKind};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use jiff::{SignedDuration, Timestamp};
 use serde::Serialize;
@@ -22,9 +23,15 @@ pub struct Probe<'a> {
     pub now: Timestamp,
     /// What cost this look some detail, for `doctor`.
     pub problems: Vec<String>,
+    /// The files whose change could change this look.
+    pub sources: BTreeSet<PathBuf>,
 }
 
 impl<'a> Probe<'a> {
+    pub fn new(processes: &'a dyn Processes, table: &'a Table<'a>, memory: &'a mut Memory, now: Timestamp) -> Self {
+        Self { processes, table, memory, now, problems: Vec::new(), sources: BTreeSet::new() }
+    }
+
     /// The digest of a file, reading only what is new since the last look.
     pub fn follow<D: Digest + Serialize + DeserializeOwned>(&mut self, path: &Path) -> Option<D> {
         let key = format!("tail {}", path.display());
@@ -35,8 +42,9 @@ impl<'a> Probe<'a> {
         Some(tail.digest)
     }
 
-    /// Notes a failure to read, other than that of a file which is not there.
+    /// Notes the file as a source, and a failure to read it, other than that it is not there.
     pub fn tolerate<T>(&mut self, path: &Path, outcome: io::Result<T>) -> Option<T> {
+        self.sources.insert(path.to_owned());
         let failure = outcome.as_ref().err().filter(|error| error.kind() != ErrorKind::NotFound);
         self.problems.extend(failure.map(|error| format!("cannot read {}: {error}", path.display())));
         outcome.ok()

@@ -8,6 +8,7 @@ use jiff::Timestamp;
 
 use super::Kind;
 use super::recognition::Role;
+use crate::model::agent::Ending;
 use crate::model::evidence::Claim;
 use crate::store::reports::Report;
 use crate::system::paths;
@@ -116,6 +117,7 @@ pub struct Details {
     pub prompted_at: Option<Timestamp>,
     pub activity: Option<String>,
     pub reply: Option<String>,
+    pub earlier: Vec<Ending>,
     pub branch: Option<String>,
     pub model: Option<String>,
     pub context_tokens: Option<u64>,

@@ -5,11 +5,11 @@ use anyhow::Result;
 
 use super::{output, target};
 use crate::agents::Kind;
-use crate::agents::catalogue::Catalogue;
-use crate::control::refresh;
+use crate::control::{refresh, watcher};
 use crate::model::status::Status;
 use crate::model::text;
 use crate::observe::{Look, Observed};
+use crate::store::cache::Cache;
 use crate::store::log;
 use crate::system::paths;
 use crate::terminal::tmux::{self, plugin};
@@ -41,6 +41,7 @@ pub fn run() -> Result<()> {
     let mut report = Report::default();
     installation(&mut report);
     servers(&mut report, &look);
+    watcher(&mut report, &look);
     kinds(&mut report, &look);
     agents(&mut report, &look);
     swallowed(&mut report, &look);
@@ -102,6 +103,18 @@ fn servers(report: &mut Report, look: &Look) {
     }
 }
 
+fn watcher(report: &mut Report, look: &Look) {
+    report.section("Watcher");
+    if Cache::open().is_ok_and(|cache| watcher::is_running(&cache)) {
+        report.ok("it is running");
+    } else if look.servers.iter().any(|server| server.watcher.is_some()) {
+        report.fault("it was not running, and is being started", "if this stays, run `tmuster watch` to see why");
+    } else {
+        report.ok("none is wanted; events, alerts and rules come only when something else looks");
+    }
+    report.ok(&format!("rules in force: {}", look.config.rules.len()));
+}
+
 /// The numbers in `tmux 3.3a` or `tmux next-3.7`.
 fn release(version: &str) -> Option<(u32, u32)> {
     let mut numbers =
@@ -111,8 +124,8 @@ fn release(version: &str) -> Option<(u32, u32)> {
 
 fn kinds(report: &mut Report, look: &Look) {
     report.section("Configuration");
-    let catalogue = Catalogue::load();
-    let (installed, absent): (Vec<&Kind>, Vec<&Kind>) = catalogue
+    let (installed, absent): (Vec<&Kind>, Vec<&Kind>) = look
+        .catalogue
         .kinds
         .iter()
         .partition(|kind| kind.manifest.launch.first().is_some_and(|program| which::which(program).is_ok()));

@@ -2,7 +2,6 @@ use anyhow::{Result, ensure};
 use clap::Args;
 
 use super::{output, target};
-use crate::agents::catalogue::Catalogue;
 use crate::control::refresh;
 use crate::model::status::Status;
 use crate::view::scene::Scene;
@@ -38,7 +37,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     for kind in
         arguments.kind.iter().filter(|kind| !look.agents().iter().any(|agent| agent.kind.eq_ignore_ascii_case(kind)))
     {
-        let known: Vec<String> = Catalogue::load().kinds.into_iter().map(|kind| kind.name).collect();
+        let known: Vec<String> = look.catalogue.kinds.iter().map(|kind| kind.name.clone()).collect();
         ensure!(known.contains(&kind.to_lowercase()), "there is no kind {kind:?}; the kinds are {}", known.join(", "));
     }
     let agents = &mut scene.agents;

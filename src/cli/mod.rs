@@ -3,6 +3,8 @@
 mod completions;
 mod demo;
 mod doctor;
+mod emit;
+mod events;
 mod focus;
 mod hooks;
 mod init;
@@ -14,6 +16,8 @@ mod report;
 mod show;
 mod status;
 mod target;
+mod wait;
+mod watch;
 
 #[cfg(test)]
 mod generated;
@@ -62,6 +66,17 @@ enum Verb {
     Focus(focus::Arguments),
     /// Mark an agent as seen or unseen, or snooze it
     Mark(mark::Arguments),
+    /// Keep the badges fresh, and print events as they happen
+    Watch(watch::Arguments),
+    /// Print the events so far, oldest first
+    Events(events::Arguments),
+    /// Wait until an agent has a status, and print it
+    Wait(wait::Arguments),
+    /// Add an event of your own, for rules and watchers
+    Emit(emit::Arguments),
+    /// Run the rules and raise the alerts that standard input asks for
+    #[command(hide = true)]
+    React,
     /// Set up a host
     Init(init::Arguments),
     /// Add or remove an optional hook in an agent's settings
@@ -97,6 +112,11 @@ pub fn run() -> ExitCode {
         Verb::Pick(arguments) => pick::run(&arguments),
         Verb::Focus(arguments) => focus::run(&arguments),
         Verb::Mark(arguments) => mark::run(&arguments),
+        Verb::Watch(arguments) => watch::run(&arguments),
+        Verb::Events(arguments) => events::run(&arguments),
+        Verb::Wait(arguments) => wait::run(&arguments),
+        Verb::Emit(arguments) => emit::run(&arguments),
+        Verb::React => emit::react(),
         Verb::Init(arguments) => init::run(&arguments),
         Verb::Hooks(arguments) => hooks::run(&arguments),
         Verb::Report(arguments) => report::run(&arguments),
@@ -116,6 +136,7 @@ fn exit_code(outcome: Result<()>) -> u8 {
     let code = match error.downcast_ref() {
         Some(Refusal::Cancelled) => return 130,
         Some(Refusal::Declined(_)) => 1,
+        Some(Refusal::TimedOut(_)) => 124,
         None => 2,
     };
     output::warn(&format!("{error:#}"));

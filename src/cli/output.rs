@@ -1,8 +1,11 @@
 //! Standard output, where a closed pipe is an error to return and not a panic.
 
 use std::io::{self, Write};
+use std::os::fd::AsFd;
+use std::time::Duration;
 
 use anyhow::Result;
+use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use serde::Serialize;
 
 use crate::model::text;
@@ -22,6 +25,13 @@ pub fn warn(message: &str) {
 
 pub fn json(value: &impl Serialize) -> Result<()> {
     raw(&serde_json::to_string_pretty(value)?)
+}
+
+/// Sleeps that long, unless the pipe is closed first.
+pub fn reader_leaves(within: Duration) -> bool {
+    // A closed pipe is reported whichever events are asked for; macOS wants one to be.
+    let timeout = PollTimeout::try_from(within).unwrap_or(PollTimeout::MAX);
+    poll(&mut [PollFd::new(io::stdout().as_fd(), PollFlags::POLLHUP)], timeout).is_ok_and(|events| events > 0)
 }
 
 pub fn columns() -> Option<usize> {

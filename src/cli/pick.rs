@@ -1,11 +1,13 @@
 use anyhow::{Result, ensure};
 use clap::Args;
+use jiff::Timestamp;
 
 use super::focus::{ClientArgument, telling};
 use super::{output, target};
 use crate::control::{client, focus, refresh};
 use crate::model::refusal::declined;
 use crate::view::picker::{self, Frame};
+use crate::view::scene::Scene;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -29,14 +31,17 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             "the picker needs a terminal; in a script, use `tmuster list --json` and `tmuster focus NAME`"
         );
         let frame = if client.is_some() { Frame::Whole } else { Frame::Inline };
-        let chosen = look.find(picker::pick(&scene, frame)?).ok_or_else(|| declined(target::NO_AGENTS))?;
-        if arguments.print {
-            return output::raw(&chosen.agent.name);
-        }
-        // The picker may have been open for minutes.
+        let config = &look.config;
+        let follow = || {
+            let snapshot = refresh::recent();
+            picker::rows(&Scene::new(snapshot.agents.iter().collect(), config, Timestamp::now()))
+        };
+        let chosen = picker::pick(picker::rows(&scene), frame, follow)?;
         let look = refresh::look_everywhere();
-        let alive = look.observed.iter().find(|each| each.process == chosen.process);
-        let alive = alive.ok_or_else(|| declined(format!("{} has exited", chosen.agent.name)))?;
+        let alive = target::still_running(&look, &chosen)?;
+        if arguments.print {
+            return output::raw(&alive.agent.name);
+        }
         focus::go_to(&look, alive, client::caller(&look, client)?)
     })
 }

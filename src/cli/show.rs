@@ -5,7 +5,6 @@ use serde::Serialize;
 
 use super::{output, target};
 use crate::agents::Kind;
-use crate::agents::catalogue::Catalogue;
 use crate::control::refresh;
 use crate::model::agent::{Agent, Message};
 use crate::model::text;
@@ -54,8 +53,7 @@ struct Evidence {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let look = refresh::look();
     let observed = target::resolve(&look, &arguments.name)?;
-    let catalogue = Catalogue::load();
-    let kind = catalogue.get(&observed.agent.kind);
+    let kind = look.catalogue.get(&observed.agent.kind);
     let conversation = arguments.conversation.then(|| conversation(observed, kind)).transpose()?;
     if arguments.json {
         return output::json(&Document {

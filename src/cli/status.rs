@@ -1,11 +1,9 @@
-use std::io;
-use std::os::fd::AsFd;
 use std::path::Path;
+use std::time::Duration;
 
 use anyhow::Result;
 use clap::Args;
 use jiff::Timestamp;
-use nix::poll::{PollFd, PollFlags, poll};
 
 use super::output;
 use crate::config::Config;
@@ -18,7 +16,7 @@ use crate::view::filters;
 use crate::view::scene::Scene;
 use crate::view::segment::{self, Format};
 
-const FOLLOW_MILLISECONDS: u16 = 1_000;
+const FOLLOW: Duration = Duration::from_secs(1);
 
 #[derive(Args)]
 pub struct Arguments {
@@ -43,18 +41,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     loop {
         let line = line(arguments);
         let closed = printed.as_ref() != Some(&line) && output::raw(&line).is_err();
-        if closed || !arguments.follow || filters::is_stuck() || reader_leaves() {
+        if closed || !arguments.follow || filters::is_stuck() || output::reader_leaves(FOLLOW) {
             return Ok(());
         }
         printed = Some(line);
     }
-}
-
-/// Waits until the next look is due.
-fn reader_leaves() -> bool {
-    // A closed pipe is reported whichever events are asked for; macOS wants one to be.
-    poll(&mut [PollFd::new(io::stdout().as_fd(), PollFlags::POLLHUP)], FOLLOW_MILLISECONDS)
-        .is_ok_and(|events| events > 0)
 }
 
 fn line(arguments: &Arguments) -> String {

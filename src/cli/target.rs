@@ -3,7 +3,9 @@
 use std::io::{IsTerminal, stderr, stdin};
 
 use anyhow::Result;
+use jiff::Timestamp;
 
+use crate::control::refresh;
 use crate::model::agent::Agent;
 use crate::model::refusal::declined;
 use crate::model::select;
@@ -30,11 +32,26 @@ pub fn resolve<'a>(look: &'a Look, name: &str) -> Result<&'a Observed> {
     let agent = match select::matching(&agents, name).as_slice() {
         [] if agents.is_empty() => return Err(declined(format!("no agent matches {name:?}: {NO_AGENTS}"))),
         [] => return Err(declined(format!("no agent matches {name:?}. These are running:{}", names(&agents)))),
-        [only] => *only,
+        [only] => (*only).clone(),
         several if can_pick() => {
-            picker::pick(&Scene::unfiltered(several.to_vec(), &look.config, look.now), Frame::Inline)?
+            let config = &look.config;
+            let rows = |agents: Vec<&Agent>| picker::rows(&Scene::unfiltered(agents, config, Timestamp::now()));
+            let follow = || {
+                rows(
+                    refresh::recent()
+                        .agents
+                        .iter()
+                        .filter(|agent| several.iter().any(|each| each.pid == agent.pid))
+                        .collect(),
+                )
+            };
+            picker::pick(rows(several.to_vec()), Frame::Inline, follow)?
         }
         several => return Err(declined(format!("{name:?} matches several agents. Name one of:{}", names(several)))),
     };
-    look.find(agent).ok_or_else(|| declined(NO_AGENTS))
+    still_running(look, &agent)
+}
+
+pub fn still_running<'a>(look: &'a Look, agent: &Agent) -> Result<&'a Observed> {
+    look.find(agent).ok_or_else(|| declined(format!("{} has exited", agent.name)))
 }

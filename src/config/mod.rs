@@ -2,9 +2,10 @@
 
 mod colour;
 mod reader;
+pub mod rules;
+mod settings;
 
 use std::collections::BTreeMap;
-use std::io::ErrorKind;
 
 use clap::ValueEnum;
 use jiff::SignedDuration;
@@ -12,6 +13,7 @@ use jiff::SignedDuration;
 use crate::model::status::Status;
 use crate::system::{files, paths};
 pub use colour::Colour;
+use rules::{Alerts, Rule};
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, ValueEnum)]
 pub enum Icons {
@@ -25,10 +27,14 @@ pub enum Icons {
 pub struct Config {
     pub icons: Icons,
     pub idle_after: SignedDuration,
+    /// Zero means never.
+    pub stall_after: SignedDuration,
     /// Only those that the user set.
     pub labels: BTreeMap<Status, String>,
     pub colours: BTreeMap<Status, Colour>,
     pub segment: Segment,
+    pub alerts: Alerts,
+    pub rules: Vec<Rule>,
     pub faults: Vec<String>,
 }
 
@@ -44,9 +50,12 @@ impl Default for Config {
         Self {
             icons: Icons::default(),
             idle_after: SignedDuration::from_mins(5),
+            stall_after: SignedDuration::from_mins(10),
             labels: BTreeMap::new(),
             colours: BTreeMap::new(),
             segment: Segment { statuses: Status::ALL.into(), labels: true, waiter: true },
+            alerts: Alerts::default(),
+            rules: Vec::new(),
             faults: Vec::new(),
         }
     }
@@ -55,14 +64,14 @@ impl Default for Config {
 impl Config {
     pub fn load() -> Self {
         let Ok(path) = paths::config().map(|folder| folder.join("config.toml")) else { return Self::default() };
-        let mut config = match files::read(&path) {
-            Ok(text) => reader::read(&text),
-            Err(error) if error.kind() == ErrorKind::NotFound => Self::default(),
-            Err(error) => {
-                Self { faults: vec![format!(" cannot be read ({error}); the defaults apply")], ..Self::default() }
-            }
-        };
-        config.faults.iter_mut().for_each(|fault| *fault = format!("{}:{fault}", path.display()));
-        config
+        let source = path.to_string_lossy();
+        match files::optional(files::read(&path)) {
+            Ok(Some(text)) => settings::read(&source, &text),
+            Ok(None) => Self::default(),
+            Err(error) => Self {
+                faults: vec![format!("{source}: cannot be read ({error}); the defaults apply")],
+                ..Self::default()
+            },
+        }
     }
 }

@@ -2,9 +2,12 @@
 
 pub mod client;
 pub mod demo;
+pub mod events;
 pub mod focus;
 pub mod hooks;
 pub mod mark;
 pub mod refresh;
 pub mod report;
 mod route;
+pub mod wait;
+pub mod watcher;

@@ -1,14 +1,16 @@
-//! Takes a look and shares it: with later callers through the snapshot, and with tmux through its options.
+//! Takes a look and shares it: with later callers through the snapshot, with tmux through its options, and as events.
 
 use std::cell::LazyCell;
-use std::process::Command;
+use std::process::{Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
+use super::{events, watcher};
 use crate::agents::catalogue::Catalogue;
 use crate::config::Config;
+use crate::model::ledger::SETTLE_UNPROMPTED;
 use crate::observe::{self, Brief, Look};
 use crate::store::cache::Cache;
 use crate::store::marks::Marks;
@@ -23,6 +25,12 @@ use crate::view::scene::Scene;
 const LOCK: &str = "refresh.lock";
 /// Enough for an ordinary look by another caller to end.
 const PATIENCE: Duration = Duration::from_millis(100);
+/// Short of a second, so that a bar which ticks every second looks every time.
+const FRESH: SignedDuration = SignedDuration::from_millis(900);
+/// For a caller that follows changes with no watcher to help.
+const RECENT: SignedDuration = SignedDuration::from_millis(250);
+/// Just past the watcher's longest rest. One that is later than this hangs.
+const WATCHED: SignedDuration = SignedDuration::from_millis(5_500);
 /// While another caller refreshes, a snapshot up to this old will do.
 const STOPGAP: SignedDuration = SignedDuration::from_secs(5);
 
@@ -35,6 +43,9 @@ enum Wish<'a> {
     Census,
     /// Start to keep the options of the tmux server on this socket.
     Subscribe(&'a str),
+    Watch {
+        every_server: bool,
+    },
 }
 
 /// A fresh look. It cannot fail: trouble with the cache or with tmux only adds to its problems.
@@ -45,6 +56,18 @@ pub fn look() -> Look {
 /// A look that also asks the servers with no agent, through which a jump may lead.
 pub fn look_everywhere() -> Look {
     fresh_look(Wish::Census)
+}
+
+/// A look after which no change has yet to last, unless agents keep changing.
+pub fn settled_look() -> Look {
+    let first = look();
+    let Some(due) = first.unsettled else { return first };
+    std::thread::sleep(due.duration_since(Timestamp::now()).min(SETTLE_UNPROMPTED).try_into().unwrap_or_default());
+    look()
+}
+
+pub fn look_as_watcher(every_server: bool) -> Look {
+    fresh_look(Wish::Watch { every_server })
 }
 
 fn fresh_look(wish: Wish<'_>) -> Look {
@@ -59,13 +82,26 @@ fn fresh_look(wish: Wish<'_>) -> Look {
 
 /// The snapshot, refreshed if need be. `subscriber` is a tmux server that wants its options kept fresh.
 pub fn snapshot(subscriber: Option<&str>) -> Snapshot {
+    snapshot_within(FRESH, subscriber)
+}
+
+pub fn recent() -> Snapshot {
+    snapshot_within(RECENT, None)
+}
+
+fn is_current(snapshot: &Snapshot, age: SignedDuration, cache: &Cache) -> bool {
+    snapshot.is_younger_than(age)
+        || (snapshot.watched && snapshot.is_younger_than(WATCHED) && watcher::is_running(cache))
+}
+
+fn snapshot_within(age: SignedDuration, subscriber: Option<&str>) -> Snapshot {
     let cache = Cache::open().inspect_err(|error| log::swallow(&format!("{error:#}"))).ok();
     let now = Timestamp::now();
     let serves =
         |snapshot: &Snapshot| subscriber.is_none_or(|socket| snapshot.subscribers.iter().any(|each| each == socket));
-    let stopgap = match cache.as_ref().and_then(Snapshot::load) {
-        Some(snapshot) if snapshot.is_fresh(now) && serves(&snapshot) => return snapshot,
-        old => old.filter(|snapshot| now.duration_since(snapshot.taken).abs() < STOPGAP),
+    let stopgap = match cache.as_ref().and_then(|cache| Some((cache, Snapshot::load(cache)?))) {
+        Some((cache, snapshot)) if is_current(&snapshot, age, cache) && serves(&snapshot) => return snapshot,
+        old => old.map(|(_, snapshot)| snapshot).filter(|snapshot| now.duration_since(snapshot.taken).abs() < STOPGAP),
     };
     let patience = if stopgap.is_some() { Duration::ZERO } else { PATIENCE };
     let lock = cache.as_ref().map(|cache| cache.lock(LOCK, patience));
@@ -82,7 +118,7 @@ pub fn snapshot(subscriber: Option<&str>) -> Snapshot {
 pub fn snapshot_at_once() -> Snapshot {
     let Ok(cache) = Cache::open() else { return snapshot(None) };
     let deadline = Instant::now() + AT_ONCE;
-    let is_stale = |snapshot: &Snapshot| !snapshot.is_fresh(Timestamp::now());
+    let is_stale = |snapshot: &Snapshot| !is_current(snapshot, FRESH, &cache);
     let mut snapshot = Snapshot::load(&cache).unwrap_or_default();
     if is_stale(&snapshot) && in_background("status").is_ok() {
         while is_stale(&snapshot) && Instant::now() < deadline {
@@ -95,7 +131,7 @@ pub fn snapshot_at_once() -> Snapshot {
 
 /// Runs a verb that looks, without waiting for it.
 pub fn in_background(verb: &str) -> Result<()> {
-    command::detach(Command::new(paths::own_binary()?).arg(verb))
+    command::detach(Command::new(paths::own_binary()?).arg(verb), Stdio::null())
 }
 
 fn take(cache: Option<&Cache>, holds_lock: bool, wish: Wish<'_>) -> Look {
@@ -105,10 +141,8 @@ fn take(cache: Option<&Cache>, holds_lock: bool, wish: Wish<'_>) -> Look {
     let mut marks = stored.as_ref().cloned().unwrap_or_default();
     let (mut catalogue, reports) = (Catalogue::load(), cache.map(reports::load).unwrap_or_default());
     reports.values().for_each(|report| catalogue.admit(&report.kind));
-    let brief =
-        Brief { kinds: &catalogue.kinds, reports: &reports, config: &Config::load(), census: wish == Wish::Census };
-    let mut look = observe::look(&brief, &mut memory, &mut marks);
-    look.faults.extend(catalogue.faults);
+    let brief = Brief { catalogue, reports, config: Config::load(), census: wish == Wish::Census };
+    let mut look = observe::look(brief, &mut memory, &mut marks);
 
     let mut outcomes: Vec<Result<()>> = vec![stored.and_then(|before| match before == marks {
         true => Ok(()),
@@ -118,9 +152,15 @@ fn take(cache: Option<&Cache>, holds_lock: bool, wish: Wish<'_>) -> Look {
     // With no cache there is no lock either, and badges must not freeze for that.
     if sharing.is_some() || cache.is_none() {
         outcomes.extend(publish(&mut look, wish));
+        let announced = events::announce(&look, &machine, cache.and_then(Snapshot::saved_at));
+        outcomes.push(announced.map(|due| look.unsettled = due));
+    } else {
+        look.unsettled = Some(look.now);
     }
     if let Some(cache) = sharing {
-        outcomes.extend([snapshot_of(&look).save(cache), memory.save(cache)]);
+        let watched = matches!(wish, Wish::Watch { .. });
+        outcomes.extend([Snapshot { watched, ..snapshot_of(&look) }.save(cache), memory.save(cache)]);
+        outcomes.extend((!watched).then(|| watcher::revive(&look, cache)));
     }
     look.problems.extend(outcomes.into_iter().filter_map(Result::err).map(|error| format!("{error:#}")));
     look
@@ -129,8 +169,9 @@ fn take(cache: Option<&Cache>, holds_lock: bool, wish: Wish<'_>) -> Look {
 fn publish(look: &mut Look, wish: Wish<'_>) -> Vec<Result<()>> {
     let agents = look.observed.iter().map(|observed| &observed.agent);
     let scene = LazyCell::new(|| Scene::new(agents.collect(), &look.config, look.now));
-    let subscribers =
-        look.servers.iter_mut().filter(|server| server.subscribed || wish == Wish::Subscribe(&server.socket));
+    let subscribers = look.servers.iter_mut().filter(|server| {
+        server.subscribed || [Wish::Subscribe(&server.socket), Wish::Watch { every_server: true }].contains(&wish)
+    });
     let outcomes = subscribers.map(|server| {
         let outcome = options::publish(server, &view::options::for_server(server, &scene));
         server.subscribed = true;
@@ -142,6 +183,7 @@ fn publish(look: &mut Look, wish: Wish<'_>) -> Vec<Result<()>> {
 fn snapshot_of(look: &Look) -> Snapshot {
     Snapshot {
         taken: look.now,
+        watched: false,
         agents: look.agents().into_iter().cloned().collect(),
         subscribers: look
             .servers

@@ -6,12 +6,11 @@ use super::client::Caller;
 use crate::model::agent::{Host, Location};
 use crate::observe::Look;
 use crate::system::process::{Native, Processes};
+use crate::terminal::NESTING;
 use crate::terminal::tmux::jump;
 use crate::terminal::tmux::survey::{Client, Pane, Server};
 use crate::terminal::wezterm::Wezterm;
 use crate::terminal::{self, macos};
-
-const NESTING: usize = 4;
 
 pub enum Step<'a> {
     Switch(Caller<'a>, &'a Pane),

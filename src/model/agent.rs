@@ -41,6 +41,11 @@ impl Agent {
         self.status.needs_user() && self.snoozed_until.is_none()
     }
 
+    /// Whether both are of one kind and on one terminal, as a launcher and the program under it are.
+    pub fn is_in_place_of(&self, other: &Self) -> bool {
+        self.kind == other.kind && self.location.tty.is_some() && self.location.tty == other.location.tty
+    }
+
     pub fn is_in_pane(&self, server: &str, pane: &str) -> bool {
         self.pane.as_deref() == Some(pane) && self.location.server.as_deref() == Some(server)
     }
@@ -64,6 +69,35 @@ pub enum Host {
     TerminalApp,
     #[default]
     Unknown,
+}
+
+/// How a turn ended that another has followed since.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct Ending {
+    pub at: Timestamp,
+    pub failure: Option<Reason>,
+    pub prompt: Option<String>,
+    pub prompted_at: Option<Timestamp>,
+    pub reply: Option<String>,
+}
+
+impl Ending {
+    /// The agent as a look at that moment would have found it.
+    pub fn shown_as(&self, agent: &Agent) -> Agent {
+        Agent {
+            status: if self.failure.is_some() { Status::Error } else { Status::Done },
+            reason: self.failure,
+            since: whole_second(self.at),
+            summary: self.prompt.clone(),
+            reply: self.reply.clone(),
+            activity: None,
+            ..agent.clone()
+        }
+    }
+}
+
+pub fn whole_second(time: Timestamp) -> Timestamp {
+    Timestamp::from_second(time.as_second()).unwrap_or(time)
 }
 
 /// One message of a conversation.

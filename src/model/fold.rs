@@ -34,11 +34,13 @@ pub struct Verdict {
     pub reason: Option<Reason>,
     pub since: Option<Timestamp>,
     pub rule: &'static str,
+    /// Whether a turn finished or failed at `since`. Being seen does not change that.
+    pub ended: bool,
 }
 
 impl Verdict {
     fn new(status: Status, since: Option<Timestamp>, rule: &'static str) -> Self {
-        Self { status, reason: None, since, rule }
+        Self { status, reason: None, since, rule, ended: matches!(status, Status::Done | Status::Error) }
     }
 
     fn because(self, reason: Reason) -> Self {

@@ -2,8 +2,10 @@
 
 pub mod agent;
 pub mod duration;
+pub mod event;
 pub mod evidence;
 pub mod fold;
+pub mod ledger;
 pub mod names;
 pub mod refusal;
 pub mod select;

@@ -6,6 +6,7 @@ use std::fmt;
 pub enum Refusal {
     /// Nothing matched, or the request cannot be met as things stand.
     Declined(String),
+    TimedOut(String),
     /// The user backed out.
     Cancelled,
 }
@@ -13,7 +14,7 @@ pub enum Refusal {
 impl fmt::Display for Refusal {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Declined(cause) => formatter.write_str(cause),
+            Self::Declined(cause) | Self::TimedOut(cause) => formatter.write_str(cause),
             Self::Cancelled => formatter.write_str("cancelled"),
         }
     }

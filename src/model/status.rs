@@ -25,6 +25,10 @@ impl Status {
         self <= Self::Done
     }
 
+    pub fn is_in_turn(self) -> bool {
+        matches!(self, Self::Running | Self::Waiting)
+    }
+
     pub fn as_str(self) -> &'static str {
         match self {
             Self::Waiting => "waiting",

@@ -45,6 +45,11 @@ pub fn exact(text: &str) -> String {
     cut(text.trim(), EXACT).chars().map(visible).collect()
 }
 
+/// The line, counted from 1, on which a parser's span starts.
+pub fn line_number(text: &str, span: Option<std::ops::Range<usize>>) -> usize {
+    text[..span.map_or(0, |span| span.start)].matches('\n').count() + 1
+}
+
 fn prefix(text: &str, characters: usize) -> &str {
     text.char_indices().nth(characters).map_or(text, |(end, _)| &text[..end])
 }

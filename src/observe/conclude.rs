@@ -7,7 +7,7 @@ use super::locate::{Place, Terminals};
 use crate::agents::probe::Probe;
 use crate::agents::reading::Reading;
 use crate::agents::recognition::Role;
-use crate::model::agent::{Agent, Host, Location};
+use crate::model::agent::{Agent, Host, Location, whole_second};
 use crate::model::evidence::{Claim, Phase, Source};
 use crate::model::fold::{Circumstances, Verdict, fold};
 use crate::model::names::{self, Applicant};
@@ -56,8 +56,8 @@ fn judge(
     let idle_after = (!matches!(location.host, Host::Tmux | Host::Wezterm)).then_some(idle_after);
     let circumstances = Circumstances { now, began: reading.began, seen: mark.seen, unseen: mark.unseen, idle_after };
     let mut verdict = fold(&reading.claims, &circumstances);
-    let in_view = || terminals.locate(reading.shown_by, probe.table).is_some_and(|place| place.is_looked_at(now));
-    if verdict.status == Status::Done && in_view() {
+    let in_view = terminals.locate(reading.shown_by, probe.table).is_some_and(|place| place.is_looked_at(now));
+    if verdict.status == Status::Done && in_view {
         mark.seen = Some(now).max(verdict.since);
         verdict = verdict.seen();
     }
@@ -72,7 +72,6 @@ fn judge(
     }
     details.last_active = details.last_active.or(reading.candidate.report.and_then(|report| report.claim.as_ref()?.at));
     let brief = |words: &Option<String>| words.as_deref().and_then(text::brief);
-    let in_turn = matches!(verdict.status, Status::Running | Status::Waiting);
     let agent = Agent {
         name: String::new(),
         product: text::line(&kind.manifest.label),
@@ -81,7 +80,7 @@ fn judge(
         reason: verdict.reason,
         summary: brief(&details.prompt),
         title: brief(&details.title),
-        activity: details.activity.as_deref().filter(|_| in_turn).map(text::exact),
+        activity: details.activity.as_deref().filter(|_| verdict.status.is_in_turn()).map(text::exact),
         reply: brief(&details.reply),
         project_path: details.folder.as_ref().map(|folder| folder.to_string_lossy().into_owned()),
         branch: brief(&details.folder.as_deref().and_then(git::branch).or_else(|| details.branch.clone())),
@@ -98,7 +97,18 @@ fn judge(
         lifecycle: None,
         snoozed_until: mark.snoozed_until.filter(|until| *until > now).map(whole_second),
     };
-    Observed { agent, process: process.id, since, seen: mark.seen, claims: reading.claims, rule: verdict.rule, details }
+    Observed {
+        agent,
+        process: process.id,
+        since,
+        seen: mark.seen,
+        claims: reading.claims,
+        rule: verdict.rule,
+        ended: verdict.ended,
+        headless: reading.headless,
+        in_view,
+        details,
+    }
 }
 
 /// While its server hangs, an agent is where it last was.
@@ -158,8 +168,4 @@ fn name(observed: &mut [Observed], marks: &mut Marks, probe: &Probe<'_>) {
         }
         each.agent.name = name;
     }
-}
-
-fn whole_second(time: Timestamp) -> Timestamp {
-    Timestamp::from_second(time.as_second()).unwrap_or(time)
 }

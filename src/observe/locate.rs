@@ -10,10 +10,7 @@ use crate::model::agent::{Host, Location};
 use crate::model::text;
 use crate::system::process::{Process, Table};
 use crate::terminal::tmux::survey::{Pane, Server, Survey};
-use crate::terminal::{self, wezterm};
-
-/// Nobody nests deeper, and a server attached inside itself must not loop.
-const NESTING: usize = 4;
+use crate::terminal::{self, NESTING, wezterm};
 
 #[derive(Default)]
 pub struct Terminals {

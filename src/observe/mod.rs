@@ -11,21 +11,22 @@ mod turns;
 mod replay;
 
 use std::collections::BTreeSet;
+use std::path::PathBuf;
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::agents::Kind;
+use crate::agents::catalogue::Catalogue;
 use crate::agents::probe::Probe;
 use crate::agents::reading::{Candidate, Details, Doubt, Reading};
 use crate::config::Config;
 use crate::model::agent::Agent;
-use crate::model::evidence::Claim;
+use crate::model::evidence::{Claim, Source};
 use crate::store::marks::Marks;
 use crate::store::memory::Memory;
 use crate::store::reports::Reports;
 use crate::system::process::{Native, ProcessId, Processes, Table};
 use crate::system::{files, paths};
-use crate::terminal::tmux::survey::{Server, Survey};
+use crate::terminal::tmux::survey::{Pane, Server, Survey};
 use crate::terminal::tmux::{self, Inside};
 use locate::Terminals;
 
@@ -35,11 +36,10 @@ const LAST_CENSUS: &str = "tmux census";
 const CENSUS_INTERVAL: SignedDuration = SignedDuration::from_secs(30);
 
 /// What a look goes by, beside the machine itself.
-#[derive(Clone, Copy)]
-pub struct Brief<'a> {
-    pub kinds: &'a [Kind],
-    pub reports: &'a Reports,
-    pub config: &'a Config,
+pub struct Brief {
+    pub catalogue: Catalogue,
+    pub reports: Reports,
+    pub config: Config,
     /// Whether to ask every server now, as a jump must: any may hold a nested client.
     pub census: bool,
 }
@@ -49,9 +49,16 @@ pub struct Look {
     /// In order of attention.
     pub observed: Vec<Observed>,
     pub servers: Vec<Server>,
+    /// The sockets of the servers that did not answer.
+    pub silent: Vec<String>,
+    /// The agents' files that it read or looked for.
+    pub sources: BTreeSet<PathBuf>,
+    /// When another look could confirm a change that has yet to last. Set by whoever announces events.
+    pub unsettled: Option<Timestamp>,
     /// What cost the look some detail.
     pub problems: Vec<String>,
     pub config: Config,
+    pub catalogue: Catalogue,
     /// What is wrong in the user's own files.
     pub faults: Vec<String>,
 }
@@ -65,7 +72,19 @@ pub struct Observed {
     pub seen: Option<Timestamp>,
     pub claims: Vec<Claim>,
     pub rule: &'static str,
+    /// Whether a turn finished or failed at `since`.
+    pub ended: bool,
+    pub headless: bool,
+    /// Whether the user is looking at its pane.
+    pub in_view: bool,
     pub details: Details,
+}
+
+impl Observed {
+    /// Whether the agent keeps its status in a file, so that its title and screen need no watching.
+    pub fn states_its_own(&self) -> bool {
+        self.claims.iter().any(|claim| claim.source == Source::Live && claim.at.is_some())
+    }
 }
 
 impl Look {
@@ -75,6 +94,11 @@ impl Look {
 
     pub fn find(&self, agent: &Agent) -> Option<&Observed> {
         self.observed.iter().find(|each| each.agent.pid == agent.pid)
+    }
+
+    pub fn pane_of(&self, agent: &Agent) -> Option<(&Server, &Pane)> {
+        let server = self.server(agent.location.server.as_ref()?)?;
+        Some((server, server.panes.iter().find(|pane| Some(&pane.id) == agent.pane.as_ref())?))
     }
 
     pub fn server(&self, socket: &str) -> Option<&Server> {
@@ -88,16 +112,17 @@ pub fn machine() -> String {
 }
 
 /// Gives new agents their names in `marks`, and notes there which finishes the user is looking at.
-pub fn look(brief: &Brief<'_>, memory: &mut Memory, marks: &mut Marks) -> Look {
-    let (Brief { kinds, reports, config, .. }, now) = (*brief, Timestamp::now());
+pub fn look(brief: Brief, memory: &mut Memory, marks: &mut Marks) -> Look {
+    let (Brief { catalogue, ref reports, config, census: forced }, now) = (brief, Timestamp::now());
+    let kinds = &catalogue.kinds;
     // The servers known beforehand answer while the processes are swept.
     let mut sockets: BTreeSet<String> = memory.recall(KNOWN_SOCKETS).unwrap_or_default();
     sockets.insert(tmux::own_socket());
-    sockets.extend(census(brief.census, memory, now));
+    sockets.extend(census(forced, memory, now));
     let mut surveys: Vec<Survey> = sockets.iter().filter_map(|socket| Survey::start(socket)).collect();
 
     let table = Table::sweep(&Native);
-    let mut probe = Probe { processes: &Native, table: &table, memory, now, problems: Vec::new() };
+    let mut probe = Probe::new(&Native, &table, memory, now);
     let announced = kinds.iter().map(|kind| kind.adapter.announced()).collect();
     let mut candidates =
         scan::candidates(kinds, &scan::Hints { reports, announced, scope: paths::scope() }, &Native, &table);
@@ -119,9 +144,13 @@ pub fn look(brief: &Brief<'_>, memory: &mut Memory, marks: &mut Marks) -> Look {
         now,
         observed,
         problems: probe.problems,
-        config: config.clone(),
-        faults: config.faults.clone(),
+        faults: [&config.faults[..], &catalogue.faults].concat(),
+        config,
+        catalogue,
         servers: terminals.servers,
+        silent: terminals.silent,
+        sources: probe.sources,
+        unsettled: None,
     }
 }
 

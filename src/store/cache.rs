@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, Result};
+use jiff::Timestamp;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
@@ -11,7 +12,7 @@ use crate::system::files::{self, Lock};
 use crate::system::paths;
 
 /// Raise the number when a cached value changes its meaning.
-const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/1");
+const VERSION: &str = concat!(env!("CARGO_PKG_VERSION"), "/2");
 
 #[derive(Serialize, Deserialize)]
 struct Envelope<T> {
@@ -38,6 +39,27 @@ impl Cache {
         let path = self.folder.join(name);
         let text = serde_json::to_string(&Envelope { version: VERSION.to_owned(), scope: paths::scope(), content })?;
         files::write(&path, &text).with_context(|| format!("cannot write {}", path.display()))
+    }
+
+    /// Under a lock, so that no other caller's change is lost.
+    pub fn update<T: Serialize + DeserializeOwned + Default, R>(
+        &self,
+        name: &str,
+        change: impl FnOnce(&mut T) -> R,
+    ) -> Result<R> {
+        let lock = self.lock(&format!("{name}.lock"), Duration::from_secs(1))?;
+        let _lock = lock.with_context(|| format!("another tmuster holds {name}; try again"))?;
+        let mut content = self.load(name).unwrap_or_default();
+        let outcome = change(&mut content);
+        self.save(name, &content).map(|()| outcome)
+    }
+
+    pub fn modified(&self, name: &str) -> Option<Timestamp> {
+        files::modified(&self.folder.join(name))
+    }
+
+    pub fn is_locked(&self, name: &str) -> bool {
+        files::is_locked(&self.folder.join(name))
     }
 
     pub fn remove(&self, name: &str) {

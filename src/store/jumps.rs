@@ -21,11 +21,10 @@ pub struct Origin {
 
 /// Changes the trail of the client on this terminal. The last origin is the latest.
 pub fn with_trail<T>(client: &str, change: impl FnOnce(&mut Vec<Origin>) -> T) -> Result<T> {
-    let cache = Cache::open()?;
-    let mut trails: BTreeMap<String, Vec<Origin>> = cache.load(FILE).unwrap_or_default();
-    let trail = trails.entry(client.to_owned()).or_default();
-    let outcome = change(trail);
-    trail.drain(..trail.len().saturating_sub(DEPTH));
-    cache.save(FILE, &trails)?;
-    Ok(outcome)
+    Cache::open()?.update(FILE, |trails: &mut BTreeMap<String, Vec<Origin>>| {
+        let trail = trails.entry(client.to_owned()).or_default();
+        let outcome = change(trail);
+        trail.drain(..trail.len().saturating_sub(DEPTH));
+        outcome
+    })
 }

@@ -1,6 +1,7 @@
 //! The errors that the bar swallowed, kept for `doctor`.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
@@ -34,6 +35,8 @@ pub fn entries() -> Vec<Entry> {
 /// Never fails: there is nowhere left to report to.
 pub fn swallow(message: &str) {
     let (at, message) = (Timestamp::now(), text::line(message));
+    // Rules fail side by side. Past this wait, an entry may be lost.
+    let _lock = path().map(|path| files::lock(&path.with_extension("lock"), Duration::from_millis(30)));
     let mut entries = entries();
     if entries.iter().any(|entry| entry.message == message && at.duration_since(entry.at) < REPEAT) {
         return;

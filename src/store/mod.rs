@@ -2,7 +2,9 @@
 
 pub mod cache;
 pub mod hooks;
+pub mod journal;
 pub mod jumps;
+pub mod ledger;
 pub mod log;
 pub mod marks;
 pub mod memory;

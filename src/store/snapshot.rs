@@ -8,8 +8,6 @@ use super::cache::Cache;
 use crate::model::agent::Agent;
 
 const FILE: &str = "snapshot.json";
-/// Short of a second, so that a bar which ticks every second looks every time.
-const FRESH: SignedDuration = SignedDuration::from_millis(900);
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
 pub struct Snapshot {
@@ -18,6 +16,8 @@ pub struct Snapshot {
     pub agents: Vec<Agent>,
     /// The sockets of the tmux servers that get badges.
     pub subscribers: Vec<String>,
+    /// Whether the watcher took it, and so takes the next as soon as anything changes.
+    pub watched: bool,
 }
 
 impl Snapshot {
@@ -34,8 +34,12 @@ impl Snapshot {
         cache.remove(FILE);
     }
 
-    /// One from the future is stale too: the clock was set back.
-    pub fn is_fresh(&self, now: Timestamp) -> bool {
-        (SignedDuration::ZERO..FRESH).contains(&now.duration_since(self.taken))
+    pub fn saved_at(cache: &Cache) -> Option<Timestamp> {
+        cache.modified(FILE)
+    }
+
+    /// One from the future is not: the clock was set back.
+    pub fn is_younger_than(&self, age: SignedDuration) -> bool {
+        (SignedDuration::ZERO..age).contains(&Timestamp::now().duration_since(self.taken))
     }
 }

@@ -1,6 +1,5 @@
 //! JSON files in the state folder. One of a newer release is never overwritten.
 
-use std::io::ErrorKind;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
@@ -23,9 +22,8 @@ pub fn read<T: DeserializeOwned + Default>(name: &str, version: u32) -> Result<T
         version: u32,
     }
     let path = paths::state()?.join(name);
-    let text = match files::read(&path) {
-        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(T::default()),
-        other => other.with_context(|| format!("cannot read {}; check its owner and mode", path.display()))?,
+    let Some(text) = files::optional(files::read(&path)).with_context(|| files::unreadable(&path))? else {
+        return Ok(T::default());
     };
     let found = serde_json::from_str(&text).map_or(version, |head: Head| head.version);
     ensure!(found <= version, "{} was written by a newer tmuster; upgrade, or delete the file", path.display());
@@ -39,11 +37,17 @@ pub fn update<T: Serialize + DeserializeOwned + Default>(
     change: impl FnOnce(&mut T),
 ) -> Result<()> {
     let path = paths::state()?.join(name);
-    let failure = || format!("cannot write {}; check that folder's owner, mode and free space", path.display());
     let _lock = files::lock(&path.with_extension("lock"), Duration::from_millis(500))
-        .with_context(failure)?
+        .with_context(|| files::unwritable(&path))?
         .with_context(|| format!("another tmuster holds {}; try again", path.display()))?;
     let mut content = read(name, version)?;
     change(&mut content);
-    files::write(&path, &serde_json::to_string_pretty(&Versioned { version, content })?).with_context(failure)
+    write(name, version, &content)
+}
+
+/// For a caller that holds a lock of its own, and has read the file under it.
+pub fn write<T: Serialize>(name: &str, version: u32, content: &T) -> Result<()> {
+    let path = paths::state()?.join(name);
+    let text = serde_json::to_string_pretty(&Versioned { version, content })?;
+    files::write(&path, &text).with_context(|| files::unwritable(&path))
 }

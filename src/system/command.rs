@@ -1,7 +1,7 @@
 //! Runs other programs, always under a deadline.
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{Read, Seek, Write};
 use std::os::fd::{AsFd, OwnedFd};
 use std::os::unix::process::CommandExt;
 use std::process::{Child, Command, Stdio};
@@ -10,6 +10,8 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::sys::signal::{Signal, killpg};
+use nix::unistd::Pid;
 
 use crate::model::text;
 
@@ -31,7 +33,7 @@ impl Running {
     pub fn start(command: &mut Command, input: Stdio, limit: Duration) -> Result<Self> {
         let program = command.get_program().to_string_lossy().into_owned();
         let spawned = command.stdin(input).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn();
-        let child = spawned.with_context(|| format!("cannot run {program} (is it installed and on PATH?)"))?;
+        let child = spawned.with_context(|| missing(&program))?;
         Ok(Self { child, program, limit, deadline: Instant::now() + limit })
     }
 
@@ -83,9 +85,50 @@ pub fn run(command: &mut Command, limit: Duration) -> Result<Output> {
 }
 
 /// Starts a program that may outlive this one.
-pub fn detach(command: &mut Command) -> Result<()> {
-    command.stdin(Stdio::null()).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()?;
+pub fn detach(command: &mut Command, input: Stdio) -> Result<()> {
+    let mut child = command.stdin(input).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()?;
+    // Or a watcher would collect zombies.
+    std::thread::spawn(move || child.wait());
     Ok(())
+}
+
+/// Standard input that holds this text. Unlike a pipe, it never makes the writer wait.
+pub fn input(text: &str) -> Result<Stdio> {
+    let mut file = temporary()?;
+    file.write_all(text.as_bytes()).and_then(|()| file.rewind()).context("cannot write a temporary file")?;
+    Ok(file.into())
+}
+
+fn temporary() -> Result<File> {
+    tempfile::tempfile().context("cannot create a temporary file; check TMPDIR")
+}
+
+/// Runs a program for its effect. At the limit it is ended with all that it started; if it exits, they may stay.
+pub fn supervise(command: &mut Command, input: Stdio, limit: Duration) -> Result<()> {
+    let (program, mut errors) = (command.get_program().to_string_lossy().into_owned(), temporary()?);
+    let spawned = command.stdin(input).stdout(Stdio::null()).stderr(errors.try_clone()?).process_group(0).spawn();
+    let mut child = spawned.with_context(|| missing(&program))?;
+    let began = Instant::now();
+    let status = loop {
+        match child.try_wait()? {
+            Some(status) => break status,
+            None if began.elapsed() < limit => std::thread::sleep(Duration::from_millis(10)),
+            None => {
+                killpg(Pid::from_raw(child.id().try_into()?), Signal::SIGKILL)?;
+                child.wait()?;
+                bail!("{program} was still running after {limit:?}, and was ended");
+            }
+        }
+    };
+    let mut complaint = Vec::new();
+    errors.rewind().and_then(|()| errors.take(2_000).read_to_end(&mut complaint))?;
+    let complaint = text::brief(&String::from_utf8_lossy(&complaint)).map(|words| format!(": {words}"));
+    ensure!(status.success(), "{program} ended with {status}{}", complaint.unwrap_or_default());
+    Ok(())
+}
+
+fn missing(program: &str) -> String {
+    format!("cannot run {program} (is it installed and on PATH?)")
 }
 
 /// For work that may block with no way to set a deadline. `None` if it is still at it; it is then left behind.

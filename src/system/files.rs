@@ -2,7 +2,7 @@
 
 use std::fs::{self, DirBuilder, File, TryLockError};
 use std::io::{self, Read, Write};
-use std::os::unix::fs::{DirBuilderExt, OpenOptionsExt, PermissionsExt};
+use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -27,6 +27,22 @@ pub fn read(path: &Path) -> io::Result<String> {
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     file.take(WHOLE_FILE_LIMIT).read_to_end(&mut bytes)?;
     Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+}
+
+/// Takes a file that is not there as `None`.
+pub fn optional<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
+    match outcome {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => Ok(None),
+        other => other.map(Some),
+    }
+}
+
+pub fn unreadable(path: &Path) -> String {
+    format!("cannot read {}; check its owner and mode", path.display())
+}
+
+pub fn unwritable(path: &Path) -> String {
+    format!("cannot write {}; check that folder's owner, mode and free space", path.display())
 }
 
 /// The paths in a folder; none if it cannot be listed.
@@ -57,9 +73,30 @@ pub fn write_with_mode(path: &Path, text: &str, mode: u32) -> io::Result<()> {
     Ok(())
 }
 
+/// A line that a killed writer left open is closed first, so that it spoils no other.
+pub fn append_lines(path: &Path, lines: &str) -> io::Result<()> {
+    let mut file = File::options().read(true).append(true).create(true).mode(0o600).open(path)?;
+    let mut last = [b'\n'];
+    file.read_at(&mut last, file.metadata()?.len().saturating_sub(1))?;
+    file.write_all([if last == [b'\n'] { "" } else { "\n" }, lines].concat().as_bytes())
+}
+
 /// Held until dropped, or until the process dies.
 pub struct Lock {
-    _file: File,
+    file: File,
+    path: PathBuf,
+}
+
+impl Lock {
+    /// Once its file is deleted, another process can take the lock anew.
+    pub fn still_holds(&self) -> bool {
+        let files = self.file.metadata().ok().zip(fs::metadata(&self.path).ok());
+        files.is_some_and(|(own, named)| own.ino() == named.ino())
+    }
+}
+
+pub fn is_locked(path: &Path) -> bool {
+    open(path).is_ok_and(|(file, _)| matches!(file.try_lock_shared(), Err(TryLockError::WouldBlock)))
 }
 
 /// `None` if another process still holds the lock after `patience`.
@@ -69,7 +106,7 @@ pub fn lock(path: &Path, patience: Duration) -> io::Result<Option<Lock>> {
     let deadline = Instant::now() + patience;
     loop {
         match file.try_lock() {
-            Ok(()) => return Ok(Some(Lock { _file: file })),
+            Ok(()) => return Ok(Some(Lock { file, path: path.to_owned() })),
             Err(TryLockError::WouldBlock) if Instant::now() < deadline => std::thread::sleep(Duration::from_millis(2)),
             Err(TryLockError::WouldBlock) => return Ok(None),
             Err(TryLockError::Error(error)) => return Err(error),

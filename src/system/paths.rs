@@ -3,7 +3,7 @@
 use std::env;
 use std::fs;
 use std::os::unix::fs::MetadataExt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use nix::unistd::geteuid;
@@ -54,6 +54,13 @@ pub fn own_binary() -> Result<PathBuf> {
     let real = env::current_exe().and_then(fs::canonicalize).context("cannot find the tmuster binary")?;
     let on_path = which::which("tmuster").ok().filter(|path| fs::canonicalize(path).is_ok_and(|path| path == real));
     Ok(on_path.filter(|path| path.is_absolute()).unwrap_or(real))
+}
+
+/// A path as a user writes it: `~` is the home, and a final `/` means nothing.
+pub fn expand(written: &str) -> PathBuf {
+    let path = Path::new(written);
+    let in_home = path.strip_prefix("~").ok().and_then(|rest| Some(home()?.join(rest)));
+    in_home.as_deref().unwrap_or(path).components().collect()
 }
 
 fn in_home(name: &str, default: &str) -> Result<PathBuf> {

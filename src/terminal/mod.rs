@@ -1,6 +1,8 @@
 //! The programs that hold agents' terminals.
 
+pub mod desktop;
 pub mod macos;
+pub mod signal;
 pub mod tmux;
 pub mod wezterm;
 
@@ -11,6 +13,8 @@ use jiff::SignedDuration;
 use crate::model::agent::Host;
 use wezterm::Wezterm;
 
+/// Nobody nests deeper, and a server attached inside itself must not loop.
+pub const NESTING: usize = 4;
 /// A client that had input this recently has someone in front of it.
 const RECENT_INPUT: SignedDuration = SignedDuration::from_secs(30);
 

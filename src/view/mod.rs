@@ -2,10 +2,10 @@
 
 pub mod badge;
 pub mod detail;
+pub mod event;
 pub mod filters;
 pub mod options;
 pub mod picker;
-mod preview;
 pub mod scene;
 pub mod segment;
 pub mod table;

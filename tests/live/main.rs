@@ -10,6 +10,7 @@ mod report;
 mod sandbox;
 mod situations;
 mod stage;
+mod watched;
 
 use std::process::ExitCode;
 

@@ -25,6 +25,7 @@ const COMMON: &[Situation] = &[
     ("killed, resumed", killed_and_resumed),
     ("two in one folder", two_in_one_folder),
     ("trust dialog", trust_dialog),
+    ("watched", crate::watched::watched),
     ("hook", hook),
 ];
 

@@ -10,12 +10,22 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Output, Stdio};
 use std::time::{Duration, Instant};
 
+use nix::unistd::Pid;
 use serde_json::Value;
 
 pub const PATIENCE: Duration = Duration::from_secs(30);
 
 /// Polls until `read` gives what `accept` wants. The error is the last thing read.
-pub fn poll<T>(patience: Duration, mut read: impl FnMut() -> T, accept: impl Fn(&T) -> bool) -> Result<T, T> {
+pub fn poll<T>(patience: Duration, read: impl FnMut() -> T, accept: impl Fn(&T) -> bool) -> Result<T, T> {
+    poll_every(Duration::from_millis(40), patience, read, accept)
+}
+
+pub fn poll_every<T>(
+    pause: Duration,
+    patience: Duration,
+    mut read: impl FnMut() -> T,
+    accept: impl Fn(&T) -> bool,
+) -> Result<T, T> {
     let deadline = Instant::now() + patience;
     loop {
         let value = read();
@@ -25,7 +35,7 @@ pub fn poll<T>(patience: Duration, mut read: impl FnMut() -> T, accept: impl Fn(
         if Instant::now() > deadline {
             return Err(value);
         }
-        std::thread::sleep(Duration::from_millis(40));
+        std::thread::sleep(pause);
     }
 }
 
@@ -80,6 +90,20 @@ impl World {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, text).unwrap();
         path
+    }
+
+    pub fn read(&self, relative: &str) -> String {
+        fs::read_to_string(self.path(relative)).unwrap_or_default()
+    }
+
+    /// The plugin's watcher, once one is at work that is not `other_than`.
+    pub fn watcher(&self, other_than: Option<Pid>) -> Pid {
+        let last_start = || {
+            let journal = self.read(".local/state/tmuster/events.jsonl");
+            let line = journal.lines().rfind(|line| line.contains("watch:start"))?;
+            Some(Pid::from_raw(line.split_once("pid ")?.1.split('"').next()?.parse().ok()?))
+        };
+        until(last_start, |pid| pid.is_some() && *pid != other_than).unwrap()
     }
 
     pub fn command(&self, program: impl AsRef<OsStr>) -> Command {

@@ -3,9 +3,11 @@
 #[path = "../support/mod.rs"]
 mod support;
 
+mod alerts;
 mod customising;
 mod demo;
 mod discovery;
+mod events;
 mod faults;
 mod focus;
 mod hooks;
@@ -16,4 +18,5 @@ mod picker;
 mod plugin;
 mod shells;
 mod stand_in;
+mod watcher;
 mod wezterm;

@@ -75,3 +75,28 @@ fn with_nobody_to_pick_or_no_terminal_it_says_so() {
     assert_eq!(output.status.code(), Some(2));
     assert!(String::from_utf8_lossy(&output.stderr).contains("needs a terminal"));
 }
+
+#[test]
+fn rows_and_preview_follow_changes_and_the_selection_stays_with_its_agent() {
+    let world = World::with_tmux("");
+    let (api, shop) = (world.claude("api").finish("a", "b"), world.claude("shop"));
+    let pick =
+        || world.terminal(100, &["sh", "-c", "name=$(tmuster pick --print); echo \"chose $name $?\"; read -r line"]);
+    let terminal = pick();
+    until_shown(|| terminal.screen(), "2/2");
+    let shop = shop.ask("cargo publish", 0);
+    world.claude("blog");
+    world.type_line(&api.pane, "echo on-screen-$((6 * 7))");
+    let changes = ["cargo publish", "  api  ", "blog", "on-screen-42"];
+    let screen = until(|| terminal.screen(), |screen| changes.iter().all(|words| screen.contains(words)));
+    assert!(changes.map(|words| screen.find(words)).is_sorted() && screen.contains("3/3"), "{screen}");
+    terminal.press(&["Enter"]);
+    until_shown(|| terminal.screen(), "chose api 0");
+
+    let terminal = pick();
+    until_shown(|| terminal.screen(), "3/3");
+    world.tmux(&["kill-pane", "-t", &shop.pane]);
+    until_shown(|| terminal.screen(), "shop has exited");
+    terminal.press(&["Enter"]);
+    until_shown(|| terminal.screen(), "chose  1");
+}

@@ -10,7 +10,9 @@ use serde_json::{Value, json};
 
 use crate::support::{World, state, until};
 
-pub const PLUGIN: &str = "run-shell 'tmuster init tmux'\n";
+/// With no watcher, since all that shows or jumps must work without one.
+pub const PLUGIN: &str = "set -g @tmuster-watch off\nrun-shell 'tmuster init tmux'\n";
+pub const WATCHED: &str = "run-shell 'tmuster init tmux'\n";
 
 pub struct StandIn<'a> {
     world: &'a World,

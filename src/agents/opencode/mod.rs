@@ -73,6 +73,7 @@ fn read<'a>(candidate: &'a Candidate<'a>, all: &[Candidate<'_>], probe: &mut Pro
     let path = database_path(candidate, probe);
     let log_path = data(candidate).join("log/opencode.log");
     let written = [&path, &path.with_extension("db-wal"), &log_path].map(|path| files::modified(path));
+    probe.sources.insert(path.with_extension("db-wal"));
     let cue = (written, candidate.title.clone(), candidate.reported_session().map(str::to_owned));
     let log: Log = probe.follow(&log_path).unwrap_or_default();
     let found: Found = probe.remembered(format!("opencode {}", candidate.process.id), cue, |probe| {

@@ -121,7 +121,7 @@ impl Recording {
             |pane: &&str| shown().find(|(process, _)| *pane == format!("%{}", process.id.pid)).unwrap().1.1.clone();
         let capture = |_: Place<'_>, panes: &[&str]| Ok(panes.iter().map(screen).collect());
 
-        let mut probe = Probe { processes: self, table: &table, memory, now: self.now, problems: Vec::new() };
+        let mut probe = Probe::new(self, &table, memory, self.now);
         let hints = scan::Hints { reports: &HashMap::new(), announced: Vec::new(), scope: None };
         let mut candidates = scan::candidates(&kinds, &hints, self, &table);
         let mut observed = observe(
@@ -142,8 +142,12 @@ impl Recording {
 }
 
 impl Processes for Recording {
-    fn names(&self) -> Vec<(u32, String)> {
-        self.processes.iter().map(|each| (each.process.id.pid, each.name.clone())).collect()
+    fn pids(&self) -> Vec<u32> {
+        self.processes.iter().map(|each| each.process.id.pid).collect()
+    }
+
+    fn name(&self, pid: u32) -> Option<String> {
+        self.processes.iter().find(|each| each.process.id.pid == pid).map(|each| each.name.clone())
     }
 
     fn process(&self, pid: u32) -> Option<Process> {

@@ -3,8 +3,10 @@
 use std::collections::HashMap;
 use std::fs;
 use std::io::Read;
+use std::os::fd::OwnedFd;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
+use std::sync::LazyLock;
 
 use jiff::{SignedDuration, Timestamp};
 use nix::dir::Dir;
@@ -23,20 +25,18 @@ const READ: OFlag = OFlag::O_RDONLY.union(OFlag::O_CLOEXEC);
 pub struct Linux;
 
 impl Processes for Linux {
-    fn names(&self) -> Vec<(u32, String)> {
-        let (Ok(root), Ok(mut listing)) = (open("/proc", READ, Mode::empty()), Dir::open("/proc", READ, Mode::empty()))
-        else {
-            return Vec::new();
-        };
-        let pids: Vec<u32> =
-            listing.iter().flatten().filter_map(|entry| entry.file_name().to_str().ok()?.parse().ok()).collect();
-        let name = |pid: &u32| {
-            let mut name = [0; 64];
-            let length =
-                read(openat(&root, format!("{pid}/comm").as_str(), READ, Mode::empty()).ok()?, &mut name).ok()?;
-            Some((*pid, String::from_utf8_lossy(name[..length].trim_ascii_end()).into_owned()))
-        };
-        pids.iter().filter_map(name).collect()
+    fn pids(&self) -> Vec<u32> {
+        let Ok(mut listing) = Dir::open("/proc", READ, Mode::empty()) else { return Vec::new() };
+        listing.iter().flatten().filter_map(|entry| entry.file_name().to_str().ok()?.parse().ok()).collect()
+    }
+
+    fn name(&self, pid: u32) -> Option<String> {
+        // A path from the root would be walked anew for each process.
+        static PROC: LazyLock<nix::Result<OwnedFd>> = LazyLock::new(|| open("/proc", READ, Mode::empty()));
+        let file = openat(PROC.as_ref().ok()?, format!("{pid}/comm").as_str(), READ, Mode::empty()).ok()?;
+        let mut name = [0; 64];
+        let length = read(file, &mut name).ok()?;
+        Some(String::from_utf8_lossy(name[..length].trim_ascii_end()).into_owned())
     }
 
     fn process(&self, pid: u32) -> Option<Process> {

@@ -62,13 +62,17 @@ fn closely<T>(pid: u32, what: ProcessRefreshKind, read: impl FnOnce(&sysinfo::Pr
 }
 
 impl Processes for MacOs {
-    fn names(&self) -> Vec<(u32, String)> {
+    fn pids(&self) -> Vec<u32> {
         // SAFETY: with no buffer it only counts. With one it keeps to the size given, and counts pids and not bytes.
         let pids: Vec<c_int> = unsafe {
             let count = usize::try_from(libc::proc_listallpids(std::ptr::null_mut(), 0)).unwrap_or_default();
             records(count + 64, |buffer, size| libc::proc_listallpids(buffer, size) * size_of::<c_int>() as c_int)
         };
-        pids.into_iter().filter_map(|pid| Some((pid as u32, text(&facts(pid as u32)?.pbi_comm)))).collect()
+        pids.into_iter().map(|pid| pid as u32).collect()
+    }
+
+    fn name(&self, pid: u32) -> Option<String> {
+        Some(text(&facts(pid)?.pbi_comm))
     }
 
     fn process(&self, pid: u32) -> Option<Process> {

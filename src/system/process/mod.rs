@@ -63,9 +63,18 @@ impl Process {
 
 /// Each answer is empty when the process has gone or may not be read.
 pub trait Processes {
-    /// The pid and the kernel's short name of every process, of any user.
-    fn names(&self) -> Vec<(u32, String)>;
+    /// Of every process, of any user.
+    fn pids(&self) -> Vec<u32>;
+    /// The kernel's short name.
+    fn name(&self, pid: u32) -> Option<String>;
+    fn names(&self) -> Vec<(u32, String)> {
+        self.pids().into_iter().filter_map(|pid| Some((pid, self.name(pid)?))).collect()
+    }
     fn process(&self, pid: u32) -> Option<Process>;
+    /// `None` once it has exited, whoever has its pid now.
+    fn find(&self, id: ProcessId) -> Option<Process> {
+        self.process(id.pid).filter(|process| process.id == id)
+    }
     /// `None` if the system keeps no such list.
     fn children(&self, pid: u32) -> Option<Vec<u32>>;
     fn is_mine(&self, pid: u32) -> bool;

@@ -31,6 +31,15 @@ pub fn publish(server: &Server, wanted: &Published) -> Result<()> {
     server.tmux().run(&commands).map(drop)
 }
 
+/// `None` if the option is unset, or neither on nor off.
+pub fn switch(value: &str) -> Option<bool> {
+    match value.trim().to_lowercase().as_str() {
+        "on" | "yes" | "true" | "1" => Some(true),
+        "off" | "no" | "false" | "0" => Some(false),
+        _ => None,
+    }
+}
+
 pub fn set_global<'a>(name: &'a str, value: &'a str) -> TmuxCommand<'a> {
     SetOption::new().global().option(name).value(value).build()
 }

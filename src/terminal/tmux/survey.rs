@@ -2,17 +2,19 @@
 
 use std::collections::HashMap;
 use std::os::unix::fs::{FileTypeExt, MetadataExt};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use jiff::Timestamp;
 use tmux_interface::{DisplayMessage, ListClients, ListPanes};
 
 use super::Tmux;
-use super::options::Published;
+use super::options::{self, Published};
 use crate::system::command::Running;
 use crate::terminal::RECENT_INPUT;
 
-const SERVER: &str = "S\t#{pid}\t#{focus-events}\t#{@tmuster-subscribed}\t#{@tmuster-status}";
+const SERVER: &str =
+    "S\t#{pid}\t#{focus-events}\t#{@tmuster-subscribed}\t#{@tmuster-status}\t#{@tmuster-watch}\t#{@tmuster-bin}";
 const CLIENT: &str = "C\t#{client_pid}\t#{client_name}\t#{session_id}\t#{pane_id}\t#{client_activity}\t#{client_flags}\t#{client_termfeatures}";
 const PANE: &str = "P\t#{pane_id}\t#{pane_pid}\t#{pane_tty}\t#{session_id}\t#{window_id}\t#{window_active}\
     \t#{window_activity}\t#{@tmuster-state}\t#{@tmuster-badge}\t#{@tmuster-window}\
@@ -24,6 +26,8 @@ pub struct Server {
     pub pid: u32,
     /// Whether it loaded the plugin or asked for the segment.
     pub subscribed: bool,
+    /// The binary that its plugin wants run as the watcher.
+    pub watcher: Option<PathBuf>,
     /// In order of window and position. A pane is here once for each session that holds its window.
     pub panes: Vec<Pane>,
     pub clients: Vec<Client>,
@@ -55,6 +59,13 @@ pub struct Client {
     pub pane: String,
     pub activity: Timestamp,
     reports_focus: bool,
+    is_control: bool,
+}
+
+impl Client {
+    pub fn has_terminal(&self) -> bool {
+        self.name.starts_with('/') && !self.is_control
+    }
 }
 
 impl Server {
@@ -119,7 +130,8 @@ fn parse(socket: &str, output: &str) -> Option<Server> {
     };
     for line in output.lines() {
         match *line.splitn(13, '\t').collect::<Vec<&str>>() {
-            ["S", pid, focus_events, subscribed, status] => {
+            ["S", pid, focus_events, subscribed, status, watch, binary] => {
+                server.watcher = (!binary.is_empty() && options::switch(watch) != Some(false)).then(|| binary.into());
                 server.pid = pid.parse().ok()?;
                 takes_focus_events = focus_events == "1";
                 server.subscribed = !subscribed.is_empty();
@@ -133,6 +145,7 @@ fn parse(socket: &str, output: &str) -> Option<Server> {
                 activity: time(activity).unwrap_or_default(),
                 // tmux calls every client focused until its terminal says otherwise.
                 reports_focus: takes_focus_events && lists(flags, "focused") && lists(features, "focus"),
+                is_control: lists(flags, "control-mode"),
             }),
             ["P", id, pid, tty, session, window, current, activity, state, badge, badges, address, title] => {
                 note(&mut server.published.states, id, state);
@@ -170,7 +183,7 @@ mod tests {
             ("1", 900, "attached", "focus", false),
         ];
         for row @ (events, activity, flags, features, expected) in table {
-            let output = format!("S\t9\t{events}\t\t\nC\t7\t/dev/pts/1\t$0\t%1\t{activity}\t{flags}\t{features}\n");
+            let output = format!("S\t9\t{events}\t\t\t\t\nC\t7\t/dev/pts/1\t$0\t%1\t{activity}\t{flags}\t{features}\n");
             let server = parse("socket", &output).unwrap();
             let now = Timestamp::from_second(1_000).unwrap();
             assert_eq!(server.is_looked_at("%1", now), expected, "{row:?}");

@@ -2,11 +2,10 @@
 
 mod sandbox;
 
-use std::io::ErrorKind;
 use std::path::PathBuf;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Arc, OnceLock};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use mlua::{Function, Lua, LuaSerdeExt, Table, Value};
 
@@ -17,8 +16,19 @@ use crate::system::{command, files, paths};
 const PATIENCE: Duration = Duration::from_millis(150);
 const FUNCTIONS: [&str; 4] = ["filter", "rank", "badge", "status"];
 
+/// How long a script that got stuck is left out, unless it is edited. It may only have met a busy machine.
+const SHUNNING: Duration = Duration::from_secs(10);
+
 /// One call can render several scenes, and must not wait for a stuck script each time.
 static STUCK: OnceLock<String> = OnceLock::new();
+static SHUNNED: OnceLock<(String, Instant)> = OnceLock::new();
+
+/// For a process that replaced one in which the script got stuck.
+pub fn shun() {
+    if let Ok(Some(script)) = Script::load() {
+        SHUNNED.get_or_init(|| (script.source, Instant::now()));
+    }
+}
 
 /// Whether a script was left running, perhaps at full speed. A process that would go on for long should exit.
 pub fn is_stuck() -> bool {
@@ -39,11 +49,8 @@ pub struct Filtered {
 impl Script {
     pub fn load() -> Result<Option<Self>, String> {
         let Ok(path) = paths::config().map(|folder| folder.join("filters.lua")) else { return Ok(None) };
-        match files::read(&path) {
-            Ok(source) => Ok(Some(Self { path, source })),
-            Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
-            Err(error) => Err(format!("{}: {error}", path.display())),
-        }
+        let source = files::optional(files::read(&path)).map_err(|error| format!("{}: {error}", path.display()))?;
+        Ok(source.map(|source| Self { path, source }))
     }
 
     /// Takes each agent with its default badge. An error starts with the file and the line.
@@ -54,6 +61,9 @@ impl Script {
     ) -> Result<Filtered, String> {
         if let Some(fault) = STUCK.get() {
             return Err(fault.clone());
+        }
+        if SHUNNED.get().is_some_and(|(source, since)| *source == self.source && since.elapsed() < SHUNNING) {
+            return Err(format!("{}: it did not finish", self.path.display()));
         }
         let line = Arc::new(AtomicUsize::new(1));
         let (tracked, source) = (Arc::clone(&line), self.source);

@@ -4,14 +4,12 @@ mod formats;
 mod keys;
 mod settings;
 
-use std::io::{Seek, Write};
-
 use anyhow::{Context, Result};
 use tmux_interface::{SourceFile, TmuxCommand};
 
 use super::options::set_global;
 use super::{PATIENCE, Tmux};
-use crate::system::command::Running;
+use crate::system::command::{self, Running};
 use crate::system::paths;
 use settings::Settings;
 
@@ -46,9 +44,9 @@ pub fn inspect(tmux: Tmux<'_>) -> Result<Option<Vec<Part>>> {
 }
 
 fn source(tmux: Tmux<'_>, script: &str) -> Result<()> {
-    let mut input = tempfile::tempfile_in(paths::runtime()?).context("cannot create a temporary file")?;
-    input.write_all(script.as_bytes())?;
-    input.rewind()?;
     let mut command = tmux.command(&[], &[SourceFile::new().path("-").build()]);
-    Running::start(&mut command, input.into(), PATIENCE)?.stdout().context("tmuster needs tmux 3.3 or newer").map(drop)
+    Running::start(&mut command, command::input(script)?, PATIENCE)?
+        .stdout()
+        .context("tmuster needs tmux 3.3 or newer")
+        .map(drop)
 }

@@ -9,9 +9,9 @@ use tmux_interface::{DisplayMessage, ListKeys, ShowOptions, StartServer, TmuxCom
 
 use crate::system::command::Running;
 use crate::system::paths;
-use crate::terminal::tmux::Tmux;
+use crate::terminal::tmux::{Tmux, options};
 
-const SWITCHES: [&str; 2] = ["@tmuster-decorate", "@tmuster-borders"];
+const SWITCHES: [&str; 3] = ["@tmuster-decorate", "@tmuster-borders", "@tmuster-watch"];
 const OPTIONS: [&str; 13] = [
     "status-left",
     "status-right",
@@ -55,13 +55,8 @@ impl Settings {
         self.options.get(name).map_or("", String::as_str)
     }
 
-    /// `None` if it is unset, or neither on nor off.
     pub fn switch(&self, name: &str) -> Option<bool> {
-        match self.option(name).trim().to_lowercase().as_str() {
-            "on" | "yes" | "true" | "1" => Some(true),
-            "off" | "no" | "false" | "0" => Some(false),
-            _ => None,
-        }
+        options::switch(self.option(name))
     }
 
     pub fn misspelt_switches(&self) -> Vec<String> {

@@ -1,44 +1,39 @@
-//! The fuzzy picker.
+//! One agent in the picker.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 
 use ansi_to_tui::IntoText;
-use anyhow::{Result, anyhow};
 use jiff::Timestamp;
 use ratatui::text::Line;
-use skim::item::MatchedItem;
-use skim::matcher::Matcher;
-use skim::prelude::{SkimOptions, SkimOptionsBuilder};
-use skim::{CaseMatching, DisplayContext, ItemPreview, PreviewContext, RankCriteria, Skim, SkimItem};
+use skim::{DisplayContext, ItemPreview, PreviewContext, SkimItem};
 
-use super::scene::Scene;
-use super::{badge, preview, table, time, width};
+use super::preview;
 use crate::config::Config;
 use crate::model::agent::{Agent, Host};
-use crate::model::refusal::Refusal;
 use crate::terminal::tmux::{Tmux, screen};
 use crate::terminal::wezterm::Wezterm;
+use crate::view::scene::Scene;
+use crate::view::{badge, table, time, width};
 
 const NAME_CELLS: usize = 22;
 const BRANCH_CELLS: usize = 14;
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Frame {
-    /// All of a popup.
-    Whole,
-    /// Below the shell's prompt.
-    Inline,
-}
-
 #[derive(Clone)]
-struct Row {
-    index: usize,
-    agent: Agent,
+pub struct Row {
+    pub agent: Agent,
+    has_exited: bool,
     config: Arc<Config>,
     /// Shown but not searched, so that `wait` in a query does not match every badge.
     prefix: String,
     text: String,
+}
+
+impl Row {
+    pub fn exited(&self) -> Self {
+        let cells = width::cells(&anstream::adapter::strip_str(&self.prefix).to_string());
+        Self { has_exited: true, prefix: width::fit("exited", cells), ..self.clone() }
+    }
 }
 
 impl SkimItem for Row {
@@ -53,6 +48,9 @@ impl SkimItem for Row {
     }
 
     fn preview(&self, context: PreviewContext<'_>) -> ItemPreview {
+        if self.has_exited {
+            return ItemPreview::Text(format!("{} has exited", self.agent.name));
+        }
         let location = &self.agent.location;
         let screen = match (location.host, &location.server, self.agent.pane.as_ref().or(location.identifier.as_ref()))
         {
@@ -78,16 +76,7 @@ fn styled(text: String) -> String {
     if anstyle_query::no_color() { anstream::adapter::strip_str(&text).to_string() } else { text }
 }
 
-pub fn pick<'a>(scene: &Scene<'a>, frame: Frame) -> Result<&'a Agent> {
-    let rows = rows(scene);
-    let output = Skim::run_items(options(frame, rows.len())?, rows.clone())
-        .map_err(|error| anyhow!("the picker failed: {error}"))?;
-    let chosen =
-        (!output.is_abort).then(|| settle(&rows, &output.query, output.selected_items.first(), frame)).transpose()?;
-    Ok(scene.agents[chosen.flatten().ok_or(Refusal::Cancelled)?])
-}
-
-fn rows(scene: &Scene<'_>) -> Vec<Row> {
+pub fn rows(scene: &Scene<'_>) -> Vec<Row> {
     let (agents, now, config) = (&scene.agents, scene.now, Arc::new(scene.config.clone()));
     let widest = |cell: fn(&Agent) -> &str, most: usize| {
         agents.iter().map(|agent| width::cells(cell(agent))).max().unwrap_or_default().min(most)
@@ -95,7 +84,7 @@ fn rows(scene: &Scene<'_>) -> Vec<Row> {
     let name_cells = widest(|agent| &agent.name, NAME_CELLS);
     let branch_cells = widest(|agent| agent.branch.as_deref().unwrap_or_default(), BRANCH_CELLS);
     let badge_cells = agents.iter().map(|agent| width::cells(&scene.badge(agent))).max().unwrap_or_default();
-    let row = |(index, agent): (usize, &&Agent)| {
+    let row = |agent: &&Agent| {
         let badge = badge::paint(scene.style(agent), &width::fit(&scene.badge(agent), badge_cells));
         let age = badge::paint(badge::DIM, &format!("{:>3}", time::age(agent.since, now)));
         let branch = agent.branch.as_deref().unwrap_or_default();
@@ -112,44 +101,12 @@ fn rows(scene: &Scene<'_>) -> Vec<Row> {
             }
         }
         Row {
-            index,
+            has_exited: false,
             agent: (*agent).clone(),
             config: Arc::clone(&config),
             prefix: styled(format!("{badge} {age}  ")),
             text,
         }
     };
-    agents.iter().enumerate().map(row).collect()
-}
-
-fn options(frame: Frame, rows: usize) -> Result<SkimOptions> {
-    let preview_share = if rows <= 6 { "down:70%" } else { "down:55%" };
-    let mut options = SkimOptionsBuilder::default();
-    options
-        .height(if frame == Frame::Whole { "100%" } else { "75%" })
-        .reverse(true)
-        .cycle(true)
-        .no_hscroll(true)
-        .inline_info(true)
-        .case(CaseMatching::Ignore)
-        .tiebreak(vec![RankCriteria::Score, RankCriteria::Begin, RankCriteria::Index])
-        .prompt("agent> ")
-        .header("Enter: choose   Esc: cancel   type a name, a branch or a prompt")
-        .preview("")
-        .preview_window(preview_share);
-    Ok(options.build()?)
-}
-
-/// An Enter right behind the last key accepts a match of the query before. Then the best match of the whole query counts.
-fn settle(rows: &[Row], query: &str, accepted: Option<&MatchedItem>, frame: Frame) -> Result<Option<usize>> {
-    let options = options(frame, rows.len())?;
-    let engine = Matcher::create_engine_factory(&options).create_engine_with_case(query, options.case);
-    let current = accepted.filter(|accepted| {
-        engine.match_item(&*accepted.item).is_some_and(|result| Some(result.matched_range) == accepted.matched_range)
-    });
-    let best = || {
-        let matches = rows.iter().filter_map(|row| Some((engine.match_item(row)?.rank, row.index)));
-        matches.min_by_key(|(rank, index)| (std::cmp::Reverse(rank.score), rank.begin, *index)).map(|(_, index)| index)
-    };
-    Ok(current.and_then(|accepted| accepted.downcast_item::<Row>()).map(|row| row.index).or_else(best))
+    agents.iter().map(row).collect()
 }

@@ -2,11 +2,11 @@
 
 use jiff::Timestamp;
 
-use super::badge::{self, DIM, paint};
-use super::{detail, table, width};
 use crate::config::Config;
 use crate::model::agent::Agent;
 use crate::model::text;
+use crate::view::badge::{self, DIM, paint};
+use crate::view::{detail, table, width};
 
 pub fn render(
     agent: &Agent,

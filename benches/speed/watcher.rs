@@ -1,0 +1,60 @@
+//! What the watcher costs: at rest, and over many transitions.
+
+use std::fs;
+use std::time::{Duration, Instant};
+
+use crate::stand_in::{StandIn, WATCHED};
+use crate::support::{PATIENCE, World, poll_every};
+use crate::{Mood, median, populate};
+
+const REST: Duration = Duration::from_secs(60);
+const TRANSITIONS: usize = 10_000;
+
+pub fn measure() {
+    let world = World::with_tmux(WATCHED);
+    let mut agents = populate(&world, Mood::AtRest);
+    let pid = world.watcher(None);
+    let file = |name: &str| fs::read_to_string(format!("/proc/{pid}/{name}")).unwrap();
+    // Its own time and its children's, in hundredths of a second.
+    let ticks = || file("stat").split(' ').skip(13).take(4).map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>();
+    let footprint = || {
+        let kilobytes: f64 =
+            file("status").split("VmRSS:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
+        let descriptors = || fs::read_dir(format!("/proc/{pid}/fd")).unwrap().count();
+        // A look that is under way holds a few more.
+        let counts = (0..20).map(|_| (descriptors(), std::thread::sleep(Duration::from_millis(20))).0);
+        format!("{:.1} MB, {} descriptors", kilobytes / 1_000.0, counts.min().unwrap())
+    };
+
+    println!("\n| The watcher | |\n|---|---|");
+    std::thread::sleep(Duration::from_secs(5));
+    let before = ticks();
+    std::thread::sleep(REST);
+    println!(
+        "| At rest, with its children | {:.2}% of a core; {} |",
+        (ticks() - before) / REST.as_secs_f64(),
+        footprint()
+    );
+
+    let (mut lags, mut footprints) = (Vec::new(), Vec::new());
+    let rounds = TRANSITIONS.div_ceil(agents.len());
+    for round in 0..rounds {
+        let (began, asks) = (Instant::now(), round % 2 == 0);
+        agents =
+            agents.into_iter().map(|agent| if asks { agent.ask("ls", 0) } else { agent.finish("a", "b") }).collect();
+        until_published(&world, &agents, if asks { "waiting" } else { "done" });
+        lags.push(began.elapsed().as_secs_f64() * 1_000.0);
+        // Long enough for each to be an event, and half of them alerts.
+        std::thread::sleep(Duration::from_millis(250));
+        footprints.extend([rounds / 10, rounds - 1].contains(&round).then(footprint));
+    }
+    let slowest = lags.iter().copied().fold(0.0, f64::max);
+    println!("| From 16 agents' files changing to their options | {:.0} ms; at worst {slowest:.0} ms |", median(lags));
+    println!("| After 1,000 transitions | {} |\n| After 10,000 | {} |", footprints[0], footprints[1]);
+}
+
+fn until_published(world: &World, agents: &[StandIn<'_>], state: &str) {
+    let states = || world.tmux(&["list-panes", "-a", "-F", "#{pane_id} #{@tmuster-state}"]);
+    let has_all = |states: &String| agents.iter().all(|agent| states.contains(&format!("{} {state}", agent.pane)));
+    poll_every(Duration::from_millis(5), PATIENCE, states, has_all).unwrap();
+}

@@ -1,0 +1,76 @@
+//! What is to happen upon an event: `[alerts]` and `[[on]]`.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use clap::ValueEnum;
+use jiff::SignedDuration;
+use serde::{Deserialize, Serialize};
+use wildmatch::WildMatch;
+
+use crate::model::event::{self, Event};
+use crate::model::status::Status;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
+pub enum Channel {
+    Tmux,
+    Bell,
+    Osc9,
+    Osc777,
+    Desktop,
+    Sound,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Alerts {
+    /// By the event's name.
+    pub channels: BTreeMap<String, Vec<Channel>>,
+    pub sound_file: Option<PathBuf>,
+}
+
+impl Default for Alerts {
+    fn default() -> Self {
+        let channels = [Status::Waiting, Status::Error].map(|status| (event::name_of(status), vec![Channel::Tmux]));
+        Self { channels: channels.into(), sound_file: None }
+    }
+}
+
+/// Each list of globs is a set of alternatives, and an empty one allows all.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Rule {
+    /// Where it was written, for the log.
+    pub origin: String,
+    pub events: Vec<String>,
+    pub agents: Vec<String>,
+    pub kinds: Vec<String>,
+    pub projects: Vec<String>,
+    /// A program and its arguments.
+    pub run: Vec<String>,
+    pub alert: Vec<Channel>,
+    pub timeout: SignedDuration,
+}
+
+impl Rule {
+    pub fn new(origin: String) -> Self {
+        let (events, agents, kinds, projects, run, alert) = Default::default();
+        Self { origin, events, agents, kinds, projects, run, alert, timeout: SignedDuration::from_secs(30) }
+    }
+
+    pub fn matches(&self, event: &Event) -> bool {
+        let agent = event.agent.as_ref();
+        // A project takes in the folders below it, and may go by its base name.
+        let folders =
+            agent.and_then(|agent| agent.project_path.as_deref()).map(Path::new).into_iter().flat_map(|folder| {
+                folder.ancestors().map(Path::as_os_str).chain(folder.file_name()).filter_map(|name| name.to_str())
+            });
+        allows(&self.events, [event.event.as_str()])
+            && allows(&self.agents, agent.map(|agent| agent.name.as_str()))
+            && allows(&self.kinds, agent.map(|agent| agent.kind.as_str()))
+            && allows(&self.projects, folders)
+    }
+}
+
+pub fn allows<'a>(globs: &[String], values: impl IntoIterator<Item = &'a str>) -> bool {
+    let matches = |value: &str| globs.iter().any(|glob| WildMatch::new_case_insensitive(glob).matches(value));
+    globs.is_empty() || values.into_iter().any(matches)
+}

@@ -1,0 +1,178 @@
+//! The keys of `config.toml`.
+
+use toml_edit::Item;
+
+use super::reader::{Outcome, Reader, choice, choices, not_among, span_of_time, string, strings, switch, tables};
+use super::rules::{self, Alerts, Rule};
+use super::{Colour, Config, Segment, colour};
+use crate::model::{event, text};
+use crate::system::paths;
+
+const VERSION: i64 = 1;
+const KEYS: &[&str] =
+    &["version", "icons", "idle_after", "stall_after", "labels", "colours", "segment", "default_kind", "alerts", "on"];
+const ALERT_KEYS: &[&str] = &["waiting", "error", "done", "stalled", "sound_file"];
+const RULE_KEYS: &[&str] = &["event", "agent", "kind", "project", "run", "alert", "timeout"];
+
+pub fn read(source: &str, text: &str) -> Config {
+    let (mut config, mut reader) = (Config::default(), Reader::new(source, text));
+    reader.document("the defaults apply", |reader, name, item| top(&mut config, reader, name, item));
+    Config { faults: reader.faults, ..config }
+}
+
+fn top(config: &mut Config, reader: &mut Reader<'_>, name: &str, item: &Item) -> Outcome {
+    match name {
+        "version" if item.as_integer().is_none_or(|version| version > VERSION) => {
+            return Err(format!("this tmuster reads version {VERSION}; upgrade it"));
+        }
+        "version" | "default_kind" => {}
+        "icons" => config.icons = choice(string(item)?, "value")?,
+        "idle_after" => config.idle_after = span_of_time(item)?,
+        "stall_after" => config.stall_after = span_of_time(item)?,
+        "labels" => reader.section(item, |name, item| {
+            config.labels.insert(choice(name, "status")?, text::line(string(item)?));
+            Ok(())
+        })?,
+        "colours" | "colors" => reader.section(item, |name, item| {
+            config.colours.insert(choice(name, "status")?, colour(item)?);
+            Ok(())
+        })?,
+        "segment" => reader.section(item, |name, item| segment(&mut config.segment, name, item))?,
+        "alerts" => reader.section(item, |name, item| alert(&mut config.alerts, name, item))?,
+        "on" => config.rules = rules(reader, item)?,
+        unknown => return Err(not_among(unknown, "key", KEYS)),
+    }
+    Ok(())
+}
+
+fn colour(item: &Item) -> Outcome<Colour> {
+    let word = item.as_integer().map_or_else(|| string(item).map(str::to_owned), |number| Ok(number.to_string()))?;
+    Colour::parse(&word)
+        .ok_or_else(|| not_among(&word, "colour", &colour::NAMES) + " (0 to 255, #rrggbb and none work too)")
+}
+
+fn segment(segment: &mut Segment, name: &str, item: &Item) -> Outcome {
+    match name {
+        "labels" => segment.labels = switch(item)?,
+        "waiter" => segment.waiter = switch(item)?,
+        "statuses" => segment.statuses = choices(item, "status")?,
+        unknown => return Err(not_among(unknown, "key", &["statuses", "labels", "waiter"])),
+    }
+    Ok(())
+}
+
+fn alert(alerts: &mut Alerts, name: &str, item: &Item) -> Outcome {
+    match name.to_lowercase().as_str() {
+        "sound_file" => alerts.sound_file = Some(paths::expand(string(item)?)),
+        known if ALERT_KEYS.contains(&known) => {
+            alerts.channels.insert(format!("agent:{known}"), choices(item, "alert")?);
+        }
+        _ => return Err(not_among(name, "key", ALERT_KEYS)),
+    }
+    Ok(())
+}
+
+/// A rule with a fault is left out whole: without a misspelt selector it would match too much.
+fn rules(reader: &mut Reader<'_>, item: &Item) -> Outcome<Vec<Rule>> {
+    let mut rules = Vec::new();
+    for (table, span) in tables(item)? {
+        let (mut rule, faults) = (Rule::new(reader.place(span.clone())), reader.faults.len());
+        reader
+            .each(table, |_, name, item| rule_key(&mut rule, name, item).map_err(|cause| cause + " (the rule is off)"));
+        if reader.faults.len() > faults {
+            continue;
+        }
+        if rule.events.is_empty() || (rule.run.is_empty() && rule.alert.is_empty()) {
+            reader.fault(span, "a rule needs `event`, and `run` or `alert`");
+        } else {
+            rules.push(rule);
+        }
+    }
+    Ok(rules)
+}
+
+fn rule_key(rule: &mut Rule, name: &str, item: &Item) -> Outcome {
+    match name {
+        "event" => rule.events = strings(item)?.into_iter().map(event_glob).collect::<Outcome<_>>()?,
+        "agent" => rule.agents = strings(item)?,
+        "kind" => rule.kinds = strings(item)?,
+        "project" => {
+            let tidy = |glob: &String| paths::expand(glob).to_string_lossy().into_owned();
+            rule.projects = strings(item)?.iter().map(tidy).collect();
+        }
+        "run" => rule.run = command(item)?,
+        "alert" => rule.alert = choices(item, "alert")?,
+        "timeout" => {
+            rule.timeout = Some(span_of_time(item)?).filter(|time| time.is_positive()).ok_or("give more than zero")?;
+        }
+        unknown => return Err(not_among(unknown, "key", RULE_KEYS)),
+    }
+    Ok(())
+}
+
+/// A string is a line for `sh`, and a list is a program with its arguments.
+fn command(item: &Item) -> Outcome<Vec<String>> {
+    item.as_str().map_or_else(|| strings(item), |line| Ok(["sh", "-c", line].map(str::to_owned).into()))
+}
+
+fn event_glob(glob: String) -> Outcome<String> {
+    let names: Vec<String> = event::names().collect();
+    let names: Vec<&str> = names.iter().map(String::as_str).chain(["user:*"]).collect();
+    let globs = [glob.trim().to_lowercase()];
+    let can_match = globs[0].starts_with(event::USER) || glob.starts_with('*') || rules::allows(&globs, names.clone());
+    if can_match { Ok(globs.concat()) } else { Err(not_among(&glob, "event", &names)) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Icons;
+    use crate::model::status::Status;
+
+    fn read(text: &str) -> Config {
+        let mut config = super::read("", text);
+        config.faults.iter_mut().for_each(|fault| fault.replace_range(..1, ""));
+        config
+    }
+
+    #[test]
+    fn a_fault_has_its_line_and_a_suggestion_and_costs_only_its_key() {
+        let table = [
+            ("icon = 'ascii'", "1: icon: unknown key \"icon\"; did you mean \"icons\"?"),
+            ("\nicons = 'simbols'", "2: icons: unknown value \"simbols\"; did you mean \"symbols\"?"),
+            ("idle_after = 300", "1: idle_after: give a number and a unit"),
+            ("[colours]\nwating = 'red'", "2: wating: unknown status \"wating\"; did you mean \"waiting\"?"),
+            ("[colors]\ndone = 'yelow'", "2: done: unknown colour \"yelow\"; did you mean \"yellow\"?"),
+            ("[segment]\n\nzzz = 1", "3: zzz: unknown key \"zzz\"; use one of statuses, labels, waiter"),
+            ("segment = 'short'", "1: segment: this is a section"),
+            ("[alerts]\ndone = ['bel']", "2: done: unknown alert \"bel\"; did you mean \"bell\"?"),
+            ("[on]\nevent = 'agent:done'", "1: on: start each one with its name in [[double brackets]]"),
+            ("\n[[on]]\nevent = 'agent:done'", "2: a rule needs `event`, and `run` or `alert`"),
+            (
+                "[[on]]\nevent = 'agent:wating'\nrun = 'x'",
+                "2: event: unknown event \"agent:wating\"; did you mean \"agent:waiting\"?",
+            ),
+            ("[[on]]\nevent = '*'\nrun = 'x'\nagnet = 'a'", "4: agnet: unknown key \"agnet\"; did you mean \"agent\"?"),
+            ("version = 2", "1: version: this tmuster reads version 1"),
+        ];
+        for (text, expected) in table {
+            let config = read(&format!("{text}\n[labels]\ndone = 'ok'"));
+            assert!(config.faults.len() == 1 && config.faults[0].starts_with(expected), "{:?}", config.faults);
+            assert_eq!(config.labels[&Status::Done], "ok");
+            assert_eq!(config.rules, []);
+        }
+        assert!(read("\nicons = ascii").faults[0].starts_with("2: "));
+    }
+
+    #[test]
+    fn values_read_in_any_letter_case() {
+        let config = read(
+            "icons = 'ASCII'\r\nidle_after = '90S'\r\n[colours]\r\nDone = 'Red'\r\nidle = '#0A0b0C'\r\nerror = 208\r\n",
+        );
+        assert_eq!((config.icons, config.idle_after.as_secs(), config.faults.len()), (Icons::Ascii, 90, 0));
+        assert_eq!(
+            Vec::from_iter(config.colours.into_values()),
+            [Colour::Indexed(208), Colour::Indexed(1), Colour::Rgb(10, 11, 12)]
+        );
+    }
+}

@@ -1,0 +1,67 @@
+//! Something that happened, as the journal keeps it and as rules get it.
+
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::agent::Agent;
+use super::status::Status;
+
+pub const STARTED: &str = "agent:started";
+pub const STOPPED: &str = "agent:stopped";
+pub const ACTIVITY: &str = "agent:activity";
+pub const STALLED: &str = "agent:stalled";
+pub const SESSION_START: &str = "session:start";
+pub const SESSION_END: &str = "session:end";
+pub const WATCH_START: &str = "watch:start";
+pub const WATCH_STOP: &str = "watch:stop";
+/// The start of every name that `emit` takes.
+pub const USER: &str = "user:";
+
+/// Every name but the user's own.
+pub fn names() -> impl Iterator<Item = String> {
+    let others = [STARTED, STOPPED, ACTIVITY, STALLED, SESSION_START, SESSION_END, WATCH_START, WATCH_STOP];
+    Status::ALL.into_iter().filter(|status| *status != Status::Unknown).map(name_of).chain(others.map(str::to_owned))
+}
+
+pub fn name_of(status: Status) -> String {
+    format!("agent:{status}")
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Event {
+    pub event: String,
+    /// When it was observed. The agent's `since` says when its status began.
+    pub at: Timestamp,
+    /// The request, the tool line, the start of the reply or the error, or what `emit` was given.
+    pub text: Option<String>,
+    pub agent: Option<Agent>,
+}
+
+impl Event {
+    pub fn new(name: impl Into<String>, at: Timestamp) -> Self {
+        Self { event: name.into(), at, text: None, agent: None }
+    }
+
+    pub fn about(self, agent: &Agent) -> Self {
+        Self { agent: Some(agent.clone()), ..self }
+    }
+
+    pub fn saying(self, text: Option<String>) -> Self {
+        Self { text, ..self }
+    }
+
+    pub fn of_status(agent: &Agent, at: Timestamp) -> Self {
+        let text = match agent.status {
+            Status::Waiting => &agent.activity,
+            Status::Running => &agent.summary,
+            Status::Done | Status::Error => &agent.reply,
+            Status::Idle | Status::Unknown => &None,
+        };
+        Self::new(name_of(agent.status), at).about(agent).saying(text.clone())
+    }
+
+    /// The status that it announces.
+    pub fn status(&self) -> Option<Status> {
+        self.agent.as_ref().map(|agent| agent.status).filter(|status| name_of(*status) == self.event)
+    }
+}

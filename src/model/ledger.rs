@@ -1,0 +1,264 @@
+//! What has been announced of each agent. The difference between that and a look is the events.
+
+use std::collections::BTreeMap;
+
+use jiff::{SignedDuration, Timestamp};
+use serde::{Deserialize, Serialize};
+
+use super::agent::{Agent, Ending};
+use super::event::{self, Event};
+use super::status::Status;
+
+/// A change is announced once it has lasted this long. A subagent's return shows as 40 ms of rest.
+pub const SETTLE: SignedDuration = SignedDuration::from_millis(200);
+/// Slash commands look like up to 0.7 s of work, and have no prompt.
+pub const SETTLE_UNPROMPTED: SignedDuration = SignedDuration::from_millis(900);
+/// The records that close one turn can be this far apart.
+const ONE_ENDING: SignedDuration = SignedDuration::from_secs(2);
+/// A longer gap between looks may be a suspend, in which no agent could show life.
+const SLEEP: SignedDuration = SignedDuration::from_mins(1);
+const THINKING: &str = "thinking";
+
+/// One agent in one look.
+#[derive(Clone)]
+pub struct Sighting<'a> {
+    /// Its pid and start.
+    pub process: String,
+    pub agent: &'a Agent,
+    pub since: Timestamp,
+    /// Whether `since` is the agent's own word.
+    pub stated: bool,
+    /// Whether it rests after a turn that finished or failed at `since`, seen or not.
+    pub ended: bool,
+    /// It exits when its turn ends, so there is no later look to wait for.
+    pub headless: bool,
+    pub prompted_at: Option<Timestamp>,
+    pub sign_of_life: Timestamp,
+    pub earlier: &'a [Ending],
+}
+
+#[derive(Clone, Copy)]
+pub struct Moment {
+    pub now: Timestamp,
+    pub last_look: Timestamp,
+    pub stall_after: SignedDuration,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Ledger {
+    /// The time of the last look that changed it.
+    pub at: Timestamp,
+    agents: BTreeMap<String, Entry>,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Entry {
+    /// As in its last event.
+    agent: Agent,
+    status: Status,
+    since: Timestamp,
+    session: Option<String>,
+    /// Endings and prompts up to these times are accounted for.
+    ended: Timestamp,
+    prompted: Timestamp,
+    activity: Option<String>,
+    /// The sign of life after which it was called stalled.
+    stalled: Option<Timestamp>,
+    woke: Option<Timestamp>,
+    pending: Option<Pending>,
+}
+
+/// A change that has yet to last.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+struct Pending {
+    status: Status,
+    session: Option<String>,
+    began: Timestamp,
+    due: Timestamp,
+}
+
+impl Ledger {
+    pub fn advance(
+        &mut self,
+        sightings: &[Sighting<'_>],
+        moment: Moment,
+        is_alive: &dyn Fn(&str) -> bool,
+    ) -> Vec<Event> {
+        let mut events = Vec::new();
+        let mut gone = std::mem::take(&mut self.agents);
+        let known: Vec<Option<Entry>> = sightings.iter().map(|sighting| gone.remove(&sighting.process)).collect();
+        for (sighting, entry) in sightings.iter().zip(known) {
+            // A launcher is listed until the program under it appears.
+            let launched_it =
+                |process: &String, entry: &mut Entry| entry.agent.is_in_place_of(sighting.agent) && is_alive(process);
+            let entry = entry.or_else(|| Some(gone.extract_if(.., launched_it).next()?.1));
+            let first = events.len();
+            let mut entry = entry.unwrap_or_else(|| Entry::meet(sighting, moment.now, &mut events));
+            entry.advance(sighting, moment, &mut events);
+            if events.len() > first || entry.agent.name != sighting.agent.name {
+                entry.agent.clone_from(sighting.agent);
+            }
+            self.agents.insert(sighting.process.clone(), entry);
+        }
+        let farewells = gone.values().flat_map(|entry| {
+            entry
+                .session_end(moment.now)
+                .into_iter()
+                .chain([Event::new(event::STOPPED, moment.now).about(&entry.agent)])
+        });
+        farewells.chain(events).collect()
+    }
+
+    /// When a look could confirm the first of the changes that have yet to last.
+    pub fn due(&self) -> Option<Timestamp> {
+        self.agents.values().filter_map(|entry| Some(entry.pending.as_ref()?.due)).min()
+    }
+}
+
+impl Entry {
+    /// Whatever ended before now is not news.
+    fn meet(sighting: &Sighting<'_>, now: Timestamp, events: &mut Vec<Event>) -> Self {
+        let agent = sighting.agent;
+        events.push(Event::new(event::STARTED, now).about(agent));
+        Self {
+            agent: agent.clone(),
+            status: if agent.status.is_in_turn() { Status::Unknown } else { agent.status },
+            since: sighting.since,
+            session: None,
+            ended: now.max(sighting.since),
+            prompted: sighting.prompted_at.map_or(now, |at| at.max(now)),
+            activity: None,
+            stalled: None,
+            woke: None,
+            pending: None,
+        }
+    }
+
+    fn advance(&mut self, sighting: &Sighting<'_>, moment: Moment, events: &mut Vec<Event>) {
+        let mut next = self.clone();
+        let mut changes = next.change_session(sighting.agent, moment.now);
+        changes.extend(next.change_status(sighting, moment.now));
+        let pending = self.pending_for(sighting, moment);
+        // A start that lies ahead means that the clock was set back.
+        if !changes.is_empty() && (pending.began..pending.due).contains(&moment.now) {
+            self.pending = Some(pending);
+            return;
+        }
+        *self = Self { pending: None, ..next };
+        events.extend(changes);
+        if sighting.agent.status == Status::Running {
+            events.extend(self.change_activity(sighting.agent, moment.now));
+            events.extend(self.stall(sighting, moment));
+        }
+    }
+
+    fn pending_for(&self, sighting: &Sighting<'_>, Moment { now, last_look, .. }: Moment) -> Pending {
+        let (status, session) = (sighting.agent.status, sighting.agent.session_id.clone());
+        let same = self.pending.as_ref().filter(|pending| pending.status == status && pending.session == session);
+        // A time from before the last look, which saw something else, is not when this began.
+        let own_time = Some(sighting.since).filter(|since| (last_look..now).contains(since));
+        let began = same.map(|pending| pending.began).or(own_time).unwrap_or(now);
+        let settle = match status {
+            _ if sighting.headless => SignedDuration::ZERO,
+            Status::Running if !self.status.is_in_turn() && sighting.prompted_at <= Some(self.prompted) => {
+                SETTLE_UNPROMPTED
+            }
+            _ => SETTLE,
+        };
+        Pending { status, session, began, due: began + settle }
+    }
+
+    fn session_end(&self, now: Timestamp) -> Option<Event> {
+        let agent = Agent { session_id: Some(self.session.clone()?), ..self.agent.clone() };
+        Some(Event::new(event::SESSION_END, now).about(&agent).saying(self.session.clone()))
+    }
+
+    /// A session that cannot be told for a while has not ended.
+    fn change_session(&mut self, agent: &Agent, now: Timestamp) -> Vec<Event> {
+        if agent.session_id.is_none() || agent.session_id == self.session {
+            return Vec::new();
+        }
+        let end = self.session_end(now);
+        self.session.clone_from(&agent.session_id);
+        end.into_iter()
+            .chain([Event::new(event::SESSION_START, now).about(agent).saying(self.session.clone())])
+            .collect()
+    }
+
+    fn change_status(&mut self, sighting: &Sighting<'_>, now: Timestamp) -> Vec<Event> {
+        let (agent, mut events) = (sighting.agent, Vec::new());
+        if agent.status == Status::Unknown {
+            return events;
+        }
+        for ending in sighting.earlier {
+            if ending.at > self.ended && (self.status.is_in_turn() || ending.prompted_at > Some(self.prompted)) {
+                events.extend(self.end_turn(&ending.shown_as(agent), now));
+            }
+            self.ended = self.ended.max(ending.at);
+            self.prompted = self.prompted.max(ending.prompted_at.unwrap_or_default());
+        }
+        let has_new_prompt = sighting.prompted_at > Some(self.prompted);
+        let is_new_ending = sighting.ended
+            && sighting.since > self.ended
+            && (self.status.is_in_turn() || has_new_prompt || sighting.since.duration_since(self.ended) > ONE_ENDING);
+        if is_new_ending {
+            let status = if agent.status == Status::Error { Status::Error } else { Status::Done };
+            events.extend(self.end_turn(&Agent { status, ..agent.clone() }, now));
+        } else if has_new_prompt && agent.status != Status::Running {
+            events.extend(self.begin_turn(agent, now));
+        }
+        let asks_anew = agent.status == Status::Waiting
+            && sighting.since > self.since
+            && (sighting.stated || agent.activity != self.agent.activity);
+        // An old ending can come to light, or be marked unseen. Neither is an ending now.
+        let is_old_ending = sighting.ended && agent.status != Status::Idle && !self.status.is_in_turn();
+        if (agent.status != self.status && !is_old_ending) || asks_anew {
+            events.push(Event::of_status(agent, now));
+            self.activity = None;
+        }
+        (self.status, self.since) = (agent.status, sighting.since);
+        self.prompted = self.prompted.max(sighting.prompted_at.unwrap_or_default());
+        if sighting.ended {
+            self.ended = self.ended.max(sighting.since);
+        }
+        events
+    }
+
+    /// For a turn whose start no look saw.
+    fn begin_turn(&mut self, agent: &Agent, now: Timestamp) -> Option<Event> {
+        let running = Agent { status: Status::Running, reason: None, ..agent.clone() };
+        (!self.status.is_in_turn()).then(|| {
+            self.status = Status::Running;
+            Event::of_status(&running, now)
+        })
+    }
+
+    fn end_turn(&mut self, agent: &Agent, now: Timestamp) -> Vec<Event> {
+        let begun = self.begin_turn(agent, now);
+        self.status = agent.status;
+        begun.into_iter().chain([Event::of_status(agent, now)]).collect()
+    }
+
+    fn change_activity(&mut self, agent: &Agent, now: Timestamp) -> Option<Event> {
+        let activity = Some(agent.activity.clone().unwrap_or_else(|| THINKING.to_owned()));
+        (activity != self.activity).then(|| {
+            self.activity.clone_from(&activity);
+            Event::new(event::ACTIVITY, now).about(agent).saying(activity)
+        })
+    }
+
+    fn stall(&mut self, sighting: &Sighting<'_>, Moment { now, last_look, stall_after }: Moment) -> Option<Event> {
+        if now.duration_since(last_look) > SLEEP {
+            self.woke = Some(now);
+        }
+        let quiet = now.duration_since(sighting.sign_of_life.max(self.woke.unwrap_or_default()));
+        (stall_after.is_positive() && quiet >= stall_after && self.stalled != Some(sighting.sign_of_life)).then(|| {
+            self.stalled = Some(sighting.sign_of_life);
+            Event::new(event::STALLED, now).about(sighting.agent).saying(self.activity.clone())
+        })
+    }
+}
+
+#[cfg(test)]
+#[path = "ledger_tests.rs"]
+mod tests;

@@ -1,0 +1,34 @@
+//! Keeps the ledger in the state folder, so that a lost cache repeats no event.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+
+use super::versioned;
+use crate::model::ledger::Ledger;
+use crate::system::{files, paths};
+
+const FOLDER: &str = "announced";
+const VERSION: u32 = 1;
+/// Another machine may share this home, so its ledger goes only when long untouched.
+const FOREIGN_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
+
+fn file(machine: &str) -> String {
+    let mut hasher = DefaultHasher::new();
+    machine.hash(&mut hasher);
+    format!("{FOLDER}/{:016x}.json", hasher.finish())
+}
+
+pub fn load(machine: &str) -> Result<Ledger> {
+    versioned::read(&file(machine), VERSION)
+}
+
+/// The caller holds the journal.
+pub fn save(machine: &str, ledger: &Ledger) -> Result<()> {
+    let expired = Timestamp::now() - FOREIGN_LIFETIME;
+    for path in files::entries(&paths::state()?.join(FOLDER)).filter(|path| files::modified(path) < Some(expired)) {
+        let _already_gone = std::fs::remove_file(path);
+    }
+    versioned::write(&file(machine), VERSION, ledger)
+}

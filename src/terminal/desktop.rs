@@ -1,0 +1,39 @@
+//! Notifications and sounds on the machine's own desktop.
+
+use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
+
+use anyhow::{Context, Result, ensure};
+
+use crate::system::command;
+
+const PATIENCE: Duration = Duration::from_secs(10);
+const NOTIFICATION: &str = "on run arguments
+  display notification (item 2 of arguments) with title (item 1 of arguments)
+end run";
+const PLAYERS: [&str; 5] = ["afplay", "paplay", "pw-play", "play", "aplay"];
+const SOUND: &str = match cfg!(target_os = "macos") {
+    true => "/System/Library/Sounds/Glass.aiff",
+    false => "/usr/share/sounds/freedesktop/stereo/message.oga",
+};
+
+pub fn notify(line: &str) -> Result<()> {
+    let run = |program: &str, arguments: &[&str]| {
+        command::supervise(Command::new(program).args(arguments), Stdio::null(), PATIENCE)
+    };
+    if cfg!(target_os = "macos") {
+        return run("osascript", &["-e", NOTIFICATION, "tmuster", line]);
+    }
+    // The body is markup, and `notify-send` expands backslashes in it.
+    let body = line.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;").replace('\\', "\\\\");
+    run("notify-send", &["--app-name=tmuster", "--", "tmuster", &body])
+}
+
+pub fn play(file: Option<&Path>) -> Result<()> {
+    let file = std::path::absolute(file.unwrap_or(Path::new(SOUND)))?;
+    ensure!(file.is_file(), "there is no sound {}; set sound_file under [alerts]", file.display());
+    let player = PLAYERS.iter().find_map(|player| which::which(player).ok());
+    let player = player.with_context(|| format!("no program plays sounds; install one of {}", PLAYERS.join(", ")))?;
+    command::supervise(Command::new(player).arg(file), Stdio::null(), PATIENCE)
+}

@@ -1,0 +1,141 @@
+//! The fuzzy picker, which follows the agents while it is open.
+
+mod preview;
+mod row;
+
+use std::cmp::Reverse;
+use std::sync::Arc;
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::time::Duration;
+
+use anyhow::{Result, anyhow};
+use skim::item::MatchedItem;
+use skim::matcher::Matcher;
+use skim::prelude::{SkimOptions, SkimOptionsBuilder};
+use skim::tui::actions::{Action, ActionCallback};
+use skim::tui::{App, Event};
+use skim::{CaseMatching, RankCriteria, Skim, SkimItem};
+
+use crate::model::agent::Agent;
+use crate::model::refusal::Refusal;
+pub use row::{Row, rows};
+
+const REFRESH: Duration = Duration::from_millis(300);
+/// After a key, skim's own matches are still on their way.
+const MATCHING: Duration = Duration::from_millis(150);
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Frame {
+    /// All of a popup.
+    Whole,
+    /// Below the shell's prompt.
+    Inline,
+}
+
+/// `follow` gives the rows anew.
+pub fn pick(rows: Vec<Row>, frame: Frame, follow: impl Fn() -> Vec<Row> + Send) -> Result<Agent> {
+    let failed = |error| anyhow!("the picker failed: {error}");
+    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let _in_runtime = runtime.enter();
+    let mut skim = Skim::new_items(options(frame, rows.len())?, rows).map_err(failed)?;
+    let (events, (open, closing)) = (skim.event_sender(), mpsc::channel::<()>());
+    let outcome = std::thread::scope(|scope| {
+        scope.spawn(move || {
+            while closing.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
+                let rows = follow();
+                let update = ActionCallback::new_sync(move |app| Ok(replace_rows(app, &rows)));
+                let _busy = events.try_send(Event::Action(Action::Custom(update)));
+            }
+        });
+        let _open = open;
+        runtime.block_on(async {
+            skim.enter().await?;
+            skim.run().await
+        })
+    });
+    outcome.map_err(failed)?;
+    let chosen = chosen(skim.app());
+    if skim.output().is_abort { None } else { chosen }.ok_or_else(|| Refusal::Cancelled.into())
+}
+
+fn options(frame: Frame, rows: usize) -> Result<SkimOptions> {
+    let preview_share = if rows <= 6 { "down:70%" } else { "down:55%" };
+    let mut options = SkimOptionsBuilder::default();
+    options
+        .height(if frame == Frame::Whole { "100%" } else { "75%" })
+        .reverse(true)
+        .cycle(true)
+        .no_hscroll(true)
+        .inline_info(true)
+        .case(CaseMatching::Ignore)
+        .tiebreak(vec![RankCriteria::Score, RankCriteria::Begin, RankCriteria::Index])
+        .prompt("agent> ")
+        .header("Enter: choose   Esc: cancel   type a name, a branch or a prompt")
+        .preview("")
+        .preview_window(preview_share);
+    Ok(options.build()?)
+}
+
+/// The best first, as skim would have them.
+fn matches(app: &App, items: &[Arc<dyn SkimItem>]) -> Vec<MatchedItem> {
+    let (factory, ranks) = Matcher::create_engine_factory_with_builder(&app.options);
+    let engine = factory.create_engine_with_case(&app.input.value, app.options.case);
+    let mut found: Vec<MatchedItem> = items
+        .iter()
+        .filter_map(|item| {
+            let result = engine.match_item(&**item)?;
+            Some(MatchedItem::new(Arc::clone(item), result.rank, Some(result.matched_range), &ranks))
+        })
+        .collect();
+    found.sort_by_key(|each| (Reverse(each.rank.score), each.rank.begin));
+    found
+}
+
+fn agent_of(item: &MatchedItem) -> Option<&Agent> {
+    item.downcast_item::<Row>().map(|row| &row.agent)
+}
+
+/// In one step, so that no key can land on another agent. The selected row stays, even if its agent has exited.
+fn replace_rows(app: &mut App, rows: &[Row]) -> Vec<Event> {
+    if app.pending_matcher_restart || app.last_matcher_restart.elapsed() < MATCHING {
+        return Vec::new();
+    }
+    let items: Vec<Arc<dyn SkimItem>> = rows.iter().map(|row| Arc::new(row.clone()) as _).collect();
+    let mut found = matches(app, &items);
+    let mut position = 0;
+    if let Some(selected) = app.item_list.selected()
+        && let Some(old) = selected.downcast_item::<Row>()
+    {
+        let is_same = |agent: &Agent| agent.pid == old.agent.pid;
+        position = found.iter().position(|each| agent_of(each).is_some_and(is_same)).unwrap_or_else(|| {
+            let row = rows.iter().find(|row| is_same(&row.agent)).cloned().unwrap_or_else(|| old.exited());
+            let mut kept = selected.clone();
+            (kept.item, kept.matched_range) = (Arc::new(row), None);
+            found.insert(0, kept);
+            0
+        });
+    }
+    app.item_pool.clear();
+    app.item_pool.append(items);
+    app.item_pool.take();
+    app.item_list.clear();
+    app.item_list.append(&mut found);
+    app.item_list.scroll_by(position.try_into().unwrap_or_default());
+    vec![Event::RunPreview, Event::Render]
+}
+
+/// An Enter right behind the last key accepts a match of the query before. Then the best match of the whole query counts.
+fn chosen(app: &App) -> Option<Agent> {
+    let is_current = |selected: &MatchedItem| {
+        let again = matches(app, std::slice::from_ref(&selected.item));
+        again.first().is_some_and(|again| again.matched_range == selected.matched_range)
+            || (selected.matched_range.is_none()
+                && app.last_matcher_restart.elapsed() >= MATCHING
+                && !app.pending_matcher_restart)
+    };
+    let best = || {
+        app.item_pool.reset();
+        matches(app, &app.item_pool.take()).into_iter().next()
+    };
+    agent_of(&app.item_list.selected().filter(is_current).or_else(best)?).cloned()
+}

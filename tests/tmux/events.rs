@@ -1,0 +1,137 @@
+//! The journal, `events`, `emit` and `wait`.
+
+use std::fs;
+use std::process::{Output, Stdio};
+
+use serde_json::Value;
+
+use crate::stand_in::WATCHED;
+use crate::support::{World, stdout, until, until_shown};
+
+const JOURNAL: &str = ".local/state/tmuster/events.jsonl";
+
+impl World {
+    fn events(&self) -> Vec<Value> {
+        self.tmuster(&["events", "--json"]).lines().map(|line| serde_json::from_str(line).unwrap()).collect()
+    }
+
+    fn event_names(&self) -> Vec<String> {
+        let names = self.events().into_iter().map(|event| event["event"].as_str().unwrap().to_owned());
+        names.filter(|name| !name.starts_with("watch:")).collect()
+    }
+
+    pub fn attempt(&self, arguments: &[&str]) -> (i32, String) {
+        outcome(&self.command("tmuster").args(arguments).output().unwrap())
+    }
+}
+
+fn outcome(output: &Output) -> (i32, String) {
+    (output.status.code().unwrap(), stdout(output) + String::from_utf8_lossy(&output.stderr).trim_end())
+}
+
+#[test]
+fn each_is_emitted_once_whoever_looks() {
+    for config in ["", WATCHED] {
+        let world = World::with_tmux(config);
+        let shop = world.claude("shop").finish("old", "news");
+        let before = until(|| world.event_names(), |names| names.contains(&"session:start".to_owned())).len();
+        let shop = shop.finish("quick", "too quick to be seen");
+        let crowd: Vec<_> = (0..12).map(|_| world.command("tmuster").stdout(Stdio::null()).spawn().unwrap()).collect();
+        crowd.into_iter().for_each(|mut caller| assert!(caller.wait().unwrap().success()));
+        let done = until(|| world.events().pop().unwrap(), |event| event["text"] == "too quick to be seen");
+        assert_eq!((&done["agent"]["name"], &done["agent"]["reply"]), (&"shop".into(), &done["text"]));
+
+        world.tmux(&["kill-pane", "-t", &shop.pane]);
+        let names = until(|| world.event_names(), |names| names.contains(&"agent:stopped".to_owned()));
+        assert_eq!(names[before..], ["agent:running", "agent:done", "session:end", "agent:stopped"]);
+    }
+}
+
+#[test]
+fn first_sight_is_no_finish_and_turns_between_looks_are_not_lost() {
+    let world = World::with_tmux("");
+    let shop = world.claude("shop").finish("old", "news");
+    assert_eq!(world.event_names(), ["agent:started", "session:start"]);
+    shop.finish("one", "first").finish("two", "second").ask("ls", 0);
+    let events = world.events();
+    let told: Vec<String> = events[2..].iter().map(|event| format!("{} {}", event["event"], event["text"])).collect();
+    let expected = "running one, done first, running two, done second, running please do it, waiting Bash: ls";
+    assert_eq!(told.join(", ").replace('"', "").replace("agent:", ""), expected);
+}
+
+#[test]
+fn a_silent_agent_stalls_once() {
+    let world = World::with_tmux(WATCHED);
+    world.write(".config/tmuster/config.toml", "stall_after = '1s'");
+    world.claude("shop").work();
+    until_shown(|| world.read(JOURNAL), "agent:stalled");
+    assert_eq!(world.event_names().iter().filter(|name| *name == "agent:stalled").count(), 1);
+}
+
+#[test]
+fn emit_takes_only_user_events_and_keeps_text_harmless() {
+    let world = World::new();
+    for name in ["agent:done", "deployed", "user:", "user:a b"] {
+        let (code, message) = world.attempt(&["emit", name]);
+        assert!(code == 2 && message.contains("user:"), "{message}");
+    }
+    assert_eq!(world.attempt(&["events"]), (0, "tmuster: no events".into()));
+    world.tmuster(&["emit", "user:deployed", "-v2\n\x1b]0;x\x07"]);
+    assert!(world.tmuster(&["events", "--since", "1h"]).ends_with("  user:deployed   -v2 ⏎ �]0;x�"));
+    assert_eq!(world.tmuster(&["events", "--since", "0s", "--json"]), "");
+}
+
+#[test]
+fn the_journal_is_bounded_and_survives_a_torn_line() {
+    let world = World::with_tmux("");
+    let _watch = world.watch("seen", &["--json"]);
+    until_shown(|| world.read("seen"), "watch:start");
+    let append = |text: &str| {
+        let mut journal = fs::File::options().append(true).open(world.path(JOURNAL)).unwrap();
+        std::io::Write::write_all(&mut journal, text.as_bytes()).unwrap();
+    };
+    for name in ["user:1", "user:2", "user:3"] {
+        append(&"\n".repeat(1_000).replace('\n', &(" ".repeat(4_200) + "\n")));
+        world.tmuster(&["emit", name]);
+        until_shown(|| world.read("seen"), name);
+    }
+    append("{\"version\":2,\"event\":\"user:later\",\"at\":\"2026-01-01T00:00:00Z\"}\n{\"version\":1,\"eve");
+    world.tmuster(&["emit", "user:4"]);
+    assert_eq!(world.event_names(), ["user:2", "user:3", "user:4"]);
+    assert_eq!(until_shown(|| world.read("seen"), "user:4").lines().count(), 5);
+}
+
+#[test]
+fn wait_returns_on_a_status_and_fails_on_an_exit_or_a_timeout() {
+    for config in ["", WATCHED] {
+        let world = World::with_tmux(config);
+        let shop = world.claude("shop");
+        assert_eq!(world.attempt(&["wait", "shop"]), (0, "idle".into()));
+        let timed_out = "tmuster: timed out: shop is idle, not waiting or done";
+        assert_eq!(
+            world.attempt(&["wait", "shop", "--until", "waiting,DONE", "--timeout", "1s"]),
+            (124, timed_out.into())
+        );
+
+        let wait = |until_status: &str| {
+            let mut command = world.command("tmuster");
+            command.args(["wait", "shop", "--until", until_status, "--timeout", "30s"]);
+            let waiter = command.stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
+            let files = || fs::read_dir(format!("/proc/{}/fd", waiter.id())).unwrap().flatten();
+            let follows =
+                || files().any(|file| fs::read_link(file.path()).is_ok_and(|path| path.ends_with("events.jsonl")));
+            until(follows, |follows| *follows);
+            waiter
+        };
+        let waiter = wait("running");
+        let shop = shop.finish("quick", "over before any look");
+        assert_eq!(outcome(&waiter.wait_with_output().unwrap()), (0, "running".into()));
+
+        let waiter = wait("error");
+        world.tmux(&["kill-pane", "-t", &shop.pane]);
+        assert_eq!(
+            outcome(&waiter.wait_with_output().unwrap()),
+            (1, "tmuster: shop exited before it was error".into())
+        );
+    }
+}
