@@ -43,7 +43,10 @@ pub fn run(profile: &'static Profile) -> Vec<(&'static str, Outcome<Duration>)> 
         stage.lag.take();
         (*name, outcome)
     };
-    COMMON.iter().filter(|(name, _)| !profile.lacks.contains(name)).chain(profile.extras).map(run_one).collect()
+    let only = std::env::var("LIVE_ONLY").ok();
+    let is_wanted = |name: &str| only.as_ref().is_none_or(|only| only.split(',').any(|word| name.starts_with(word)));
+    let situations = COMMON.iter().chain(profile.extras);
+    situations.filter(|(name, _)| !profile.lacks.contains(name) && is_wanted(name)).map(run_one).collect()
 }
 
 fn fresh(stage: &mut Stage) -> Outcome {

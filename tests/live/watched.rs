@@ -18,8 +18,23 @@ pub fn watched(stage: &mut Stage) -> Outcome {
     let before = journal().len();
     stage.say(&format!("run {} w && sleep 2", stage.profile.risky))?;
 
-    let shown = when(|| stage.world.screen(&stage.pane).contains(stage.profile.permission))?;
-    let published = when_option_is(stage, "waiting")?;
+    let (mut shown, mut published) = (None, None);
+    when(|| {
+        let both = stage.world.tmux(&[
+            "display",
+            "-pt",
+            &stage.pane,
+            "#{@tmuster-state}",
+            ";",
+            "capture-pane",
+            "-pt",
+            &stage.pane,
+        ]);
+        shown = shown.or(both.contains(stage.profile.permission).then(SystemTime::now));
+        published = published.or(both.starts_with("waiting").then(SystemTime::now));
+        shown.and(published).is_some()
+    })?;
+    let (shown, published) = (shown.unwrap(), published.unwrap());
     let own_file = fs::metadata(stage.world.path(format!(".claude/sessions/{pid}.json")));
     let lag = published.duration_since(own_file.map_or(shown, |file| file.modified().unwrap())).unwrap_or_default();
     stage.lag.set(lag);
@@ -29,12 +44,7 @@ pub fn watched(stage: &mut Stage) -> Outcome {
 
     stage.press(stage.profile.approve);
     when_option_is(stage, "running")?;
-    let mut expected = vec!["running", "waiting", "running", "done"];
-    if stage.profile.kind == "aider" {
-        stage.sees("Add command output to the chat?")?;
-        stage.press(&["Enter"]);
-        expected.insert(3, "waiting");
-    }
+    let expected = ["running", "waiting", "running", "done"];
     when_option_is(stage, "done")?;
     let statuses = || {
         let events = journal()[before..].lines().flat_map(serde_json::from_str).collect::<Vec<Value>>();
