@@ -16,11 +16,20 @@ _tmuster() {
             ",$1")
                 cmd="tmuster"
                 ;;
+            tmuster,approve)
+                cmd="tmuster__subcmd__approve"
+                ;;
+            tmuster,become)
+                cmd="tmuster__subcmd__become"
+                ;;
             tmuster,completions)
                 cmd="tmuster__subcmd__completions"
                 ;;
             tmuster,demo)
                 cmd="tmuster__subcmd__demo"
+                ;;
+            tmuster,deny)
+                cmd="tmuster__subcmd__deny"
                 ;;
             tmuster,doctor)
                 cmd="tmuster__subcmd__doctor"
@@ -43,6 +52,9 @@ _tmuster() {
             tmuster,init)
                 cmd="tmuster__subcmd__init"
                 ;;
+            tmuster,interrupt)
+                cmd="tmuster__subcmd__interrupt"
+                ;;
             tmuster,list)
                 cmd="tmuster__subcmd__list"
                 ;;
@@ -64,11 +76,29 @@ _tmuster() {
             tmuster,report)
                 cmd="tmuster__subcmd__report"
                 ;;
+            tmuster,restore)
+                cmd="tmuster__subcmd__restore"
+                ;;
+            tmuster,resume)
+                cmd="tmuster__subcmd__resume"
+                ;;
+            tmuster,run)
+                cmd="tmuster__subcmd__run"
+                ;;
+            tmuster,send)
+                cmd="tmuster__subcmd__send"
+                ;;
             tmuster,show)
                 cmd="tmuster__subcmd__show"
                 ;;
+            tmuster,start)
+                cmd="tmuster__subcmd__start"
+                ;;
             tmuster,status)
                 cmd="tmuster__subcmd__status"
+                ;;
+            tmuster,stop)
+                cmd="tmuster__subcmd__stop"
                 ;;
             tmuster,wait)
                 cmd="tmuster__subcmd__wait"
@@ -76,11 +106,20 @@ _tmuster() {
             tmuster,watch)
                 cmd="tmuster__subcmd__watch"
                 ;;
+            tmuster__subcmd__help,approve)
+                cmd="tmuster__subcmd__help__subcmd__approve"
+                ;;
+            tmuster__subcmd__help,become)
+                cmd="tmuster__subcmd__help__subcmd__become"
+                ;;
             tmuster__subcmd__help,completions)
                 cmd="tmuster__subcmd__help__subcmd__completions"
                 ;;
             tmuster__subcmd__help,demo)
                 cmd="tmuster__subcmd__help__subcmd__demo"
+                ;;
+            tmuster__subcmd__help,deny)
+                cmd="tmuster__subcmd__help__subcmd__deny"
                 ;;
             tmuster__subcmd__help,doctor)
                 cmd="tmuster__subcmd__help__subcmd__doctor"
@@ -103,6 +142,9 @@ _tmuster() {
             tmuster__subcmd__help,init)
                 cmd="tmuster__subcmd__help__subcmd__init"
                 ;;
+            tmuster__subcmd__help,interrupt)
+                cmd="tmuster__subcmd__help__subcmd__interrupt"
+                ;;
             tmuster__subcmd__help,list)
                 cmd="tmuster__subcmd__help__subcmd__list"
                 ;;
@@ -121,11 +163,29 @@ _tmuster() {
             tmuster__subcmd__help,report)
                 cmd="tmuster__subcmd__help__subcmd__report"
                 ;;
+            tmuster__subcmd__help,restore)
+                cmd="tmuster__subcmd__help__subcmd__restore"
+                ;;
+            tmuster__subcmd__help,resume)
+                cmd="tmuster__subcmd__help__subcmd__resume"
+                ;;
+            tmuster__subcmd__help,run)
+                cmd="tmuster__subcmd__help__subcmd__run"
+                ;;
+            tmuster__subcmd__help,send)
+                cmd="tmuster__subcmd__help__subcmd__send"
+                ;;
             tmuster__subcmd__help,show)
                 cmd="tmuster__subcmd__help__subcmd__show"
                 ;;
+            tmuster__subcmd__help,start)
+                cmd="tmuster__subcmd__help__subcmd__start"
+                ;;
             tmuster__subcmd__help,status)
                 cmd="tmuster__subcmd__help__subcmd__status"
+                ;;
+            tmuster__subcmd__help,stop)
+                cmd="tmuster__subcmd__help__subcmd__stop"
                 ;;
             tmuster__subcmd__help,wait)
                 cmd="tmuster__subcmd__help__subcmd__wait"
@@ -140,7 +200,7 @@ _tmuster() {
 
     case "${cmd}" in
         tmuster)
-            opts="-h -V --json --status --kind --all --no-filter --help --version list status show pick focus open mark watch events wait emit react init hooks report doctor demo names completions help"
+            opts="-h -V --json --status --kind --all --no-filter --help --version list status show pick focus open mark watch events wait emit react send approve deny interrupt start stop resume restore run become init hooks report doctor demo names completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -154,6 +214,38 @@ _tmuster() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__approve)
+            opts="-h --request --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --request)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__become)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 *)
                     COMPREPLY=()
                     ;;
@@ -182,6 +274,24 @@ _tmuster() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__deny)
+            opts="-h --request --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --request)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -258,8 +368,36 @@ _tmuster() {
             return 0
             ;;
         tmuster__subcmd__help)
-            opts="list status show pick focus mark watch events wait emit react init hooks report doctor demo names completions help"
+            opts="list status show pick focus mark watch events wait emit react send approve deny interrupt start stop resume restore run become init hooks report doctor demo names completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__help__subcmd__approve)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__help__subcmd__become)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -286,6 +424,20 @@ _tmuster() {
             return 0
             ;;
         tmuster__subcmd__help__subcmd__demo)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__help__subcmd__deny)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -397,6 +549,20 @@ _tmuster() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tmuster__subcmd__help__subcmd__interrupt)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tmuster__subcmd__help__subcmd__list)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -481,6 +647,62 @@ _tmuster() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tmuster__subcmd__help__subcmd__restore)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__help__subcmd__resume)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__help__subcmd__run)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__help__subcmd__send)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tmuster__subcmd__help__subcmd__show)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -495,7 +717,35 @@ _tmuster() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tmuster__subcmd__help__subcmd__start)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tmuster__subcmd__help__subcmd__status)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__help__subcmd__stop)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -553,6 +803,20 @@ _tmuster() {
             ;;
         tmuster__subcmd__init)
             opts="-h --help tmux zsh bash fish wezterm lua"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__interrupt)
+            opts="-h --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -681,6 +945,90 @@ _tmuster() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tmuster__subcmd__restore)
+            opts="-h --dry-run --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__resume)
+            opts="-h --dir --dry-run --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__run)
+            opts="-h --kind --dir --model --permission-mode --timeout --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --model)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --permission-mode)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__send)
+            opts="-h --wait --timeout --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tmuster__subcmd__show)
             opts="-h --json --why --conversation --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -688,6 +1036,48 @@ _tmuster() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__start)
+            opts="-h --kind --dir --model --permission-mode --worktree --prompt --timeout --dry-run --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --model)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --permission-mode)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --worktree)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --prompt)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -706,6 +1096,20 @@ _tmuster() {
                     COMPREPLY=($(compgen -W "plain ansi tmux zsh json" -- "${cur}"))
                     return 0
                     ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__stop)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 *)
                     COMPREPLY=()
                     ;;

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result};
 
+use super::driving::flags::Flags;
 use super::manifest::Manifest;
 use super::{Adapter, aider, claude, codex, declared, gemini, opencode, pi};
 use crate::system::{files, paths};
@@ -23,6 +24,12 @@ pub struct Kind {
     pub name: String,
     pub manifest: Manifest,
     pub adapter: &'static dyn Adapter,
+}
+
+impl Kind {
+    pub fn flags(&self) -> &'static Flags {
+        self.adapter.driver().map_or(&Flags::NONE, |driver| &driver.flags)
+    }
 }
 
 pub struct Catalogue {
@@ -58,6 +65,11 @@ impl Catalogue {
 
     pub fn get(&self, name: &str) -> Option<&Kind> {
         self.kinds.iter().find(|kind| kind.name.eq_ignore_ascii_case(name))
+    }
+
+    pub fn require(&self, name: &str) -> Result<&Kind> {
+        let known = || self.kinds.iter().map(|kind| kind.name.as_str()).collect::<Vec<&str>>().join(", ");
+        self.get(name).with_context(|| format!("there is no kind {name:?}; the kinds are {}", known()))
     }
 
     /// Adds a kind that is known only because a program reported under its name.

@@ -188,7 +188,7 @@ impl Conversation {
 
     fn record(&mut self, role: Speaker, words: &str, at: Option<Timestamp>) {
         if let Some(messages) = self.messages.as_mut().filter(|_| !words.trim().is_empty()) {
-            messages.push(Message { role, text: text::block(words.trim()), at });
+            messages.push(Message { role, text: text::passage(words.trim()), at });
         }
     }
 }

@@ -6,6 +6,7 @@ mod claude;
 mod codex;
 mod conversation;
 mod declared;
+pub mod driving;
 mod gemini;
 mod manifest;
 mod opencode;
@@ -25,8 +26,9 @@ use anyhow::Result;
 use crate::model::agent::Message;
 pub use catalogue::Kind;
 pub use codex::THREAD_VARIABLE as PARENT_SESSION;
+use driving::Driver;
 use probe::Probe;
-use reading::{Candidate, Reading};
+use reading::{Candidate, Details, Reading};
 
 pub trait Adapter {
     /// The variables, beside `HOME`, that say where the agent keeps its files.
@@ -45,5 +47,19 @@ pub trait Adapter {
     /// The latest messages of a session.
     fn conversation(&self, _transcript: &Path, _session: &str) -> Result<Vec<Message>> {
         Ok(Vec::new())
+    }
+
+    fn driver(&self) -> Option<&'static Driver> {
+        None
+    }
+
+    /// Ends the turns that would outlive the agent's process.
+    fn end_turns_elsewhere(&self, _details: &Details) -> Result<()> {
+        Ok(())
+    }
+
+    /// The reply or the error of the one turn in a history file.
+    fn outcome(&self, _history: &Path) -> Result<Result<String, String>> {
+        Ok(Err("it keeps no history".to_owned()))
     }
 }

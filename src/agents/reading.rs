@@ -118,6 +118,7 @@ pub struct Details {
     pub activity: Option<String>,
     pub reply: Option<String>,
     pub earlier: Vec<Ending>,
+    pub turns_elsewhere: Vec<TurnElsewhere>,
     pub branch: Option<String>,
     pub model: Option<String>,
     pub context_tokens: Option<u64>,
@@ -127,4 +128,12 @@ pub struct Details {
     pub transcript: Option<PathBuf>,
     /// Records that the adapter does not know, counted by type.
     pub unknown: BTreeMap<String, u32>,
+}
+
+/// An open turn that a daemon runs for the agent.
+#[derive(Clone, Debug)]
+pub struct TurnElsewhere {
+    pub socket: PathBuf,
+    pub thread: String,
+    pub turn: String,
 }

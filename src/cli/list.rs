@@ -1,4 +1,4 @@
-use anyhow::{Result, ensure};
+use anyhow::Result;
 use clap::Args;
 
 use super::{output, target};
@@ -37,8 +37,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     for kind in
         arguments.kind.iter().filter(|kind| !look.agents().iter().any(|agent| agent.kind.eq_ignore_ascii_case(kind)))
     {
-        let known: Vec<String> = look.catalogue.kinds.iter().map(|kind| kind.name.clone()).collect();
-        ensure!(known.contains(&kind.to_lowercase()), "there is no kind {kind:?}; the kinds are {}", known.join(", "));
+        look.catalogue.require(kind)?;
     }
     let agents = &mut scene.agents;
     agents.retain(|agent| arguments.status.is_empty() || arguments.status.contains(&agent.status));

@@ -1,5 +1,6 @@
 //! The command line: a file for each verb, which parses, calls and prints.
 
+mod answer;
 mod completions;
 mod demo;
 mod doctor;
@@ -8,13 +9,20 @@ mod events;
 mod focus;
 mod hooks;
 mod init;
+mod interrupt;
 mod list;
 mod mark;
 mod output;
 mod pick;
 mod report;
+mod restore;
+mod resume;
+mod run;
+mod send;
 mod show;
+mod start;
 mod status;
+mod stop;
 mod target;
 mod wait;
 mod watch;
@@ -28,6 +36,8 @@ use std::process::ExitCode;
 use anyhow::Result;
 use clap::{Parser, Subcommand};
 
+use crate::control::drive::answer::Answer;
+use crate::control::launch::handover;
 use crate::model::refusal::Refusal;
 use crate::store::log;
 
@@ -77,6 +87,27 @@ enum Verb {
     /// Run the rules and raise the alerts that standard input asks for
     #[command(hide = true)]
     React,
+    /// Submit a prompt to an agent that is at rest
+    Send(send::Arguments),
+    /// Say yes, this once, to an agent's permission prompt
+    Approve(answer::Arguments),
+    /// Say no to an agent's permission prompt
+    Deny(answer::Arguments),
+    /// Stop an agent's turn
+    Interrupt(target::ExactName),
+    /// Start an agent in a new tmux window
+    Start(start::Arguments),
+    /// End an agent, by asking first
+    Stop(target::ExactName),
+    /// Return to a stopped agent's conversation
+    Resume(resume::Arguments),
+    /// Bring back the agents that died with tmux or the machine
+    Restore(restore::Arguments),
+    /// Run one turn with no screen, and print the reply
+    Run(run::Arguments),
+    /// Become the program that comes through a FIFO
+    #[command(hide = true)]
+    Become { fifo: std::path::PathBuf },
     /// Set up a host
     Init(init::Arguments),
     /// Add or remove an optional hook in an agent's settings
@@ -117,6 +148,16 @@ pub fn run() -> ExitCode {
         Verb::Wait(arguments) => wait::run(&arguments),
         Verb::Emit(arguments) => emit::run(&arguments),
         Verb::React => emit::react(),
+        Verb::Send(arguments) => send::run(&arguments),
+        Verb::Approve(arguments) => answer::run(&arguments, Answer::Approve),
+        Verb::Deny(arguments) => answer::run(&arguments, Answer::Deny),
+        Verb::Interrupt(arguments) => interrupt::run(&arguments),
+        Verb::Start(arguments) => start::run(&arguments),
+        Verb::Stop(arguments) => stop::run(&arguments),
+        Verb::Resume(arguments) => resume::run(&arguments),
+        Verb::Restore(arguments) => restore::run(&arguments),
+        Verb::Run(arguments) => run::run(&arguments),
+        Verb::Become { fifo } => handover::receive(&fifo),
         Verb::Init(arguments) => init::run(&arguments),
         Verb::Hooks(arguments) => hooks::run(&arguments),
         Verb::Report(arguments) => report::run(&arguments),
@@ -136,6 +177,7 @@ fn exit_code(outcome: Result<()>) -> u8 {
     let code = match error.downcast_ref() {
         Some(Refusal::Cancelled) => return 130,
         Some(Refusal::Declined(_)) => 1,
+        Some(Refusal::Failed(_)) => 3,
         Some(Refusal::TimedOut(_)) => 124,
         None => 2,
     };

@@ -1,13 +1,20 @@
 use anyhow::{Result, ensure};
 use clap::Args;
-use jiff::Timestamp;
+use jiff::{SignedDuration, Timestamp};
 
 use super::focus::{ClientArgument, telling};
 use super::{output, target};
+use crate::control::drive::answer::{self, Answer, Request};
+use crate::control::drive::send::{self, Prompt};
+use crate::control::drive::{Handle, interrupt};
+use crate::control::mark::{self, Change};
 use crate::control::{client, focus, refresh};
 use crate::model::refusal::declined;
-use crate::view::picker::{self, Frame};
+use crate::model::text;
+use crate::view::picker::{self, Deed, Frame, Order};
 use crate::view::scene::Scene;
+
+const SNOOZE_MINUTES: i64 = 30;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -36,7 +43,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             let snapshot = refresh::recent();
             picker::rows(&Scene::new(snapshot.agents.iter().collect(), config, Timestamp::now()))
         };
-        let chosen = picker::pick(picker::rows(&scene), frame, follow)?;
+        let chosen = picker::pick(picker::rows(&scene), frame, follow, Some(&act))?;
         let look = refresh::look_everywhere();
         let alive = target::still_running(&look, &chosen)?;
         if arguments.print {
@@ -44,4 +51,24 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         }
         focus::go_to(&look, alive, client::caller(&look, client)?)
     })
+}
+
+fn act((agent, deed): Order) -> String {
+    let (look, name) = (refresh::look(), &agent.name);
+    let outcome = target::still_running(&look, &agent).and_then(|observed| {
+        let handle = || Handle::take(&look, observed);
+        let respond = |screen, answer| answer::answer(&handle()?, &Request { screen, ..Request::of(&agent) }, answer);
+        match deed {
+            Deed::Approve(screen) => respond(screen, Answer::Approve),
+            Deed::Deny(screen) => respond(screen, Answer::Deny),
+            Deed::Send(line) => send::send(&handle()?, &Prompt::new(&line)?).map(|_| format!("sent to {name}")),
+            Deed::Interrupt => interrupt::interrupt(&handle()?).map(|()| format!("interrupted {name}")),
+            Deed::Snooze => {
+                let until = Timestamp::now() + SignedDuration::from_mins(SNOOZE_MINUTES);
+                mark::apply(observed, Change::SnoozeUntil(until))
+                    .map(|()| format!("snoozed {name} for {SNOOZE_MINUTES} minutes"))
+            }
+        }
+    });
+    text::line(&outcome.unwrap_or_else(|error| format!("{error:#}")))
 }

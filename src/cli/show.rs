@@ -1,10 +1,9 @@
-use anyhow::{Context, Result};
+use anyhow::Result;
 use clap::Args;
 use jiff::Timestamp;
 use serde::Serialize;
 
 use super::{output, target};
-use crate::agents::Kind;
 use crate::control::refresh;
 use crate::model::agent::{Agent, Message};
 use crate::model::text;
@@ -54,7 +53,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     let look = refresh::look();
     let observed = target::resolve(&look, &arguments.name)?;
     let kind = look.catalogue.get(&observed.agent.kind);
-    let conversation = arguments.conversation.then(|| conversation(observed, kind)).transpose()?;
+    let conversation = arguments.conversation.then(|| look.conversation(observed)).transpose()?;
     if arguments.json {
         return output::json(&Document {
             agent: &observed.agent,
@@ -79,10 +78,4 @@ fn why(observed: &Observed) -> Why {
         detail: text::line(&claim.detail),
     });
     Why { rule: observed.rule, evidence: evidence.collect() }
-}
-
-fn conversation(Observed { details, .. }: &Observed, kind: Option<&Kind>) -> Result<Vec<Message>> {
-    let Some((kind, path)) = kind.zip(details.transcript.as_ref()) else { return Ok(Vec::new()) };
-    let session = details.session_id.as_deref().unwrap_or_default();
-    kind.adapter.conversation(path, session).with_context(|| format!("cannot read {}", path.display()))
 }

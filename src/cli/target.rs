@@ -3,6 +3,7 @@
 use std::io::{IsTerminal, stderr, stdin};
 
 use anyhow::Result;
+use clap::Args;
 use jiff::Timestamp;
 
 use crate::control::refresh;
@@ -14,7 +15,14 @@ use crate::view::picker::{self, Frame};
 use crate::view::scene::Scene;
 
 pub const HELP: &str = "An agent's name or a unique part of it, a pane id, a pid or a session id";
+pub const EXACT_HELP: &str = "An agent's whole name, a pane id, a pid or a session id";
 pub const NO_AGENTS: &str = "no agent is running";
+
+#[derive(Args)]
+pub struct ExactName {
+    #[arg(help = EXACT_HELP)]
+    pub name: String,
+}
 
 pub fn can_pick() -> bool {
     stdin().is_terminal() && stderr().is_terminal()
@@ -28,7 +36,6 @@ pub fn scene(look: &Look) -> Scene<'_> {
 /// A name reaches an agent that a filter hides, too.
 pub fn resolve<'a>(look: &'a Look, name: &str) -> Result<&'a Observed> {
     let agents = look.agents();
-    let names = |agents: &[&Agent]| agents.iter().map(|agent| format!("\n  {}", agent.name)).collect::<String>();
     let agent = match select::matching(&agents, name).as_slice() {
         [] if agents.is_empty() => return Err(declined(format!("no agent matches {name:?}: {NO_AGENTS}"))),
         [] => return Err(declined(format!("no agent matches {name:?}. These are running:{}", names(&agents)))),
@@ -45,11 +52,26 @@ pub fn resolve<'a>(look: &'a Look, name: &str) -> Result<&'a Observed> {
                         .collect(),
                 )
             };
-            picker::pick(rows(several.to_vec()), Frame::Inline, follow)?
+            picker::pick(rows(several.to_vec()), Frame::Inline, follow, None)?
         }
         several => return Err(declined(format!("{name:?} matches several agents. Name one of:{}", names(several)))),
     };
     still_running(look, &agent)
+}
+
+/// For the verbs that act on an agent: a part of a name is not enough.
+pub fn resolve_exactly<'a>(look: &'a Look, name: &str) -> Result<&'a Observed> {
+    let agents = look.agents();
+    match select::exactly(&agents, name)[..] {
+        [only] => still_running(look, only),
+        [] if agents.is_empty() => Err(declined(format!("no agent is called {name:?}: {NO_AGENTS}"))),
+        [] => Err(declined(format!("no agent is called exactly {name:?}. These are running:{}", names(&agents)))),
+        ref several => Err(declined(format!("{name:?} matches several agents. Name one of:{}", names(several)))),
+    }
+}
+
+fn names(agents: &[&Agent]) -> String {
+    agents.iter().map(|agent| format!("\n  {}", agent.name)).collect()
 }
 
 pub fn still_running<'a>(look: &'a Look, agent: &Agent) -> Result<&'a Observed> {

@@ -1,7 +1,7 @@
 //! `config.toml`. A faulty key is reported and costs only itself.
 
 mod colour;
-mod reader;
+pub mod reader;
 pub mod rules;
 mod settings;
 
@@ -25,6 +25,7 @@ pub enum Icons {
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Config {
+    pub default_kind: String,
     pub icons: Icons,
     pub idle_after: SignedDuration,
     /// Zero means never.
@@ -48,6 +49,7 @@ pub struct Segment {
 impl Default for Config {
     fn default() -> Self {
         Self {
+            default_kind: "claude".to_owned(),
             icons: Icons::default(),
             idle_after: SignedDuration::from_mins(5),
             stall_after: SignedDuration::from_mins(10),

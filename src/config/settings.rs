@@ -25,7 +25,8 @@ fn top(config: &mut Config, reader: &mut Reader<'_>, name: &str, item: &Item) ->
         "version" if item.as_integer().is_none_or(|version| version > VERSION) => {
             return Err(format!("this tmuster reads version {VERSION}; upgrade it"));
         }
-        "version" | "default_kind" => {}
+        "version" => {}
+        "default_kind" => config.default_kind = string(item)?.trim().to_owned(),
         "icons" => config.icons = choice(string(item)?, "value")?,
         "idle_after" => config.idle_after = span_of_time(item)?,
         "stall_after" => config.stall_after = span_of_time(item)?,

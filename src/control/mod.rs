@@ -2,12 +2,15 @@
 
 pub mod client;
 pub mod demo;
+pub mod drive;
 pub mod events;
 pub mod focus;
 pub mod hooks;
+pub mod launch;
 pub mod mark;
 pub mod refresh;
 pub mod report;
+mod roster;
 mod route;
 pub mod wait;
 pub mod watcher;

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
-use super::{events, watcher};
+use super::{events, roster, watcher};
 use crate::agents::catalogue::Catalogue;
 use crate::config::Config;
 use crate::model::ledger::SETTLE_UNPROMPTED;
@@ -153,6 +153,7 @@ fn take(cache: Option<&Cache>, holds_lock: bool, wish: Wish<'_>) -> Look {
     if sharing.is_some() || cache.is_none() {
         outcomes.extend(publish(&mut look, wish));
         let announced = events::announce(&look, &machine, cache.and_then(Snapshot::saved_at));
+        outcomes.push(roster::follow(&look));
         outcomes.push(announced.map(|due| look.unsettled = due));
     } else {
         look.unsettled = Some(look.now);

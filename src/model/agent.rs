@@ -30,7 +30,7 @@ pub struct Agent {
     pub subagents: usize,
     pub pane: Option<String>,
     pub location: Location,
-    pub lifecycle: Option<String>,
+    pub lifecycle: Option<Lifecycle>,
     pub snoozed_until: Option<Timestamp>,
     /// Its tty, then those of the tmux clients around it.
     pub terminals: Vec<String>,
@@ -69,6 +69,19 @@ pub enum Host {
     TerminalApp,
     #[default]
     Unknown,
+}
+
+/// Of an agent that has a record.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Lifecycle {
+    #[default]
+    Created,
+    Starting,
+    Running,
+    Stopping,
+    Stopped,
+    Error,
 }
 
 /// How a turn ended that another has followed since.

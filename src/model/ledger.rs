@@ -24,6 +24,7 @@ const THINKING: &str = "thinking";
 pub struct Sighting<'a> {
     /// Its pid and start.
     pub process: String,
+    pub started: Timestamp,
     pub agent: &'a Agent,
     pub since: Timestamp,
     /// Whether `since` is the agent's own word.
@@ -55,6 +56,7 @@ pub struct Ledger {
 struct Entry {
     /// As in its last event.
     agent: Agent,
+    met: Timestamp,
     status: Status,
     since: Timestamp,
     session: Option<String>,
@@ -88,9 +90,10 @@ impl Ledger {
         let mut gone = std::mem::take(&mut self.agents);
         let known: Vec<Option<Entry>> = sightings.iter().map(|sighting| gone.remove(&sighting.process)).collect();
         for (sighting, entry) in sightings.iter().zip(known) {
-            // A launcher is listed until the program under it appears.
-            let launched_it =
-                |process: &String, entry: &mut Entry| entry.agent.is_in_place_of(sighting.agent) && is_alive(process);
+            // A launcher is listed until the program under it appears, and again once that has exited.
+            let launched_it = |process: &String, entry: &mut Entry| {
+                entry.agent.is_in_place_of(sighting.agent) && (is_alive(process) || sighting.started < entry.met)
+            };
             let entry = entry.or_else(|| Some(gone.extract_if(.., launched_it).next()?.1));
             let first = events.len();
             let mut entry = entry.unwrap_or_else(|| Entry::meet(sighting, moment.now, &mut events));
@@ -122,6 +125,7 @@ impl Entry {
         events.push(Event::new(event::STARTED, now).about(agent));
         Self {
             agent: agent.clone(),
+            met: now,
             status: if agent.status.is_in_turn() { Status::Unknown } else { agent.status },
             since: sighting.since,
             session: None,

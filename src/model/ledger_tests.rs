@@ -27,6 +27,7 @@ fn replay(looks: &str) -> String {
         let ending = at("earlier").map(|at| Ending { at, prompted_at: Some(at), ..Ending::default() });
         let sighting = Sighting {
             process: field("pid").unwrap_or("1").to_owned(),
+            started: at("started").unwrap_or(now),
             agent: &agent,
             since,
             stated: field("stated").is_some(),
@@ -110,6 +111,7 @@ fn looks_become_events() {
             "400:session:start 1900:session:end 1900:session:start 2000:session:end 2000:stopped",
         ),
         ("a launcher gives way", "0 unknown, 900 unknown pid=2 alive=1", ""),
+        ("a launcher lingers", "0 unknown, 900 unknown pid=2 started=-900", ""),
         ("another run in the pane", "0 unknown, 900 unknown pid=2", "900:stopped 900:started"),
         (
             "a headless turn",

@@ -12,6 +12,8 @@ const SESSION_CHARACTERS: usize = 4;
 pub struct Applicant<'a> {
     /// The name that it has already.
     pub held: Option<&'a str>,
+    /// Whether the user gave it that name, which then goes before any other's claim.
+    pub is_given: bool,
     pub folder: Option<&'a str>,
     pub kind: &'a str,
     pub session_name: Option<&'a str>,
@@ -34,8 +36,12 @@ pub fn assign(applicants: &[Applicant<'_>]) -> Vec<String> {
     let bases: Vec<String> = applicants.iter().map(Applicant::base).collect();
     let mut taken = HashSet::new();
     let mut claim = |name: &String| taken.insert(name.to_lowercase());
-    let held: Vec<Option<String>> =
-        applicants.iter().map(|applicant| applicant.held.map(str::to_owned).filter(&mut claim)).collect();
+    let mut held: Vec<Option<String>> = vec![None; applicants.len()];
+    for is_given in [true, false] {
+        for (applicant, held) in applicants.iter().zip(&mut held).filter(|(each, _)| each.is_given == is_given) {
+            *held = applicant.held.map(str::to_owned).filter(&mut claim);
+        }
+    }
 
     let names = applicants.iter().zip(&bases).zip(held).map(|((applicant, base), held)| {
         held.unwrap_or_else(|| {

@@ -6,6 +6,8 @@ use std::fmt;
 pub enum Refusal {
     /// Nothing matched, or the request cannot be met as things stand.
     Declined(String),
+    /// The agent's turn failed.
+    Failed(String),
     TimedOut(String),
     /// The user backed out.
     Cancelled,
@@ -14,7 +16,7 @@ pub enum Refusal {
 impl fmt::Display for Refusal {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Declined(cause) | Self::TimedOut(cause) => formatter.write_str(cause),
+            Self::Declined(cause) | Self::Failed(cause) | Self::TimedOut(cause) => formatter.write_str(cause),
             Self::Cancelled => formatter.write_str("cancelled"),
         }
     }

@@ -2,18 +2,25 @@
 
 use super::agent::Agent;
 
-/// Those with exactly this name; else with this pane, pid or session; else those whose name holds it.
+/// Those with exactly this name; else with this pane, pid or session.
+pub fn exactly<'a>(agents: &[&'a Agent], wanted: &str) -> Vec<&'a Agent> {
+    let is = |value: Option<&str>| value.is_some_and(|value| value.to_lowercase() == wanted.to_lowercase());
+    let named = those(agents, |agent| is(Some(&agent.name)));
+    let by_id = |agent: &Agent| {
+        is(agent.pane.as_deref()) || is(Some(&agent.pid.to_string())) || is(agent.session_id.as_deref())
+    };
+    if named.is_empty() { those(agents, by_id) } else { named }
+}
+
+/// The same; else those whose name holds it.
 pub fn matching<'a>(agents: &[&'a Agent], wanted: &str) -> Vec<&'a Agent> {
-    let wanted = wanted.to_lowercase();
-    let is = |value: Option<&str>| value.is_some_and(|value| value.to_lowercase() == wanted);
-    let tests: [&dyn Fn(&Agent) -> bool; 3] = [
-        &|agent| is(Some(&agent.name)),
-        &|agent| is(agent.pane.as_deref()) || is(Some(&agent.pid.to_string())) || is(agent.session_id.as_deref()),
-        &|agent| !wanted.is_empty() && agent.name.to_lowercase().contains(&wanted),
-    ];
-    let mut matches =
-        tests.iter().map(|test| agents.iter().copied().filter(|agent| test(agent)).collect::<Vec<&Agent>>());
-    matches.find(|found| !found.is_empty()).unwrap_or_default()
+    let exact = exactly(agents, wanted);
+    let holds = |agent: &Agent| !wanted.is_empty() && agent.name.to_lowercase().contains(&wanted.to_lowercase());
+    if exact.is_empty() { those(agents, holds) } else { exact }
+}
+
+fn those<'a>(agents: &[&'a Agent], test: impl Fn(&Agent) -> bool) -> Vec<&'a Agent> {
+    agents.iter().copied().filter(|agent| test(agent)).collect()
 }
 
 #[cfg(test)]

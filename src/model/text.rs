@@ -13,11 +13,20 @@ fn is_unprintable(character: char) -> bool {
 
 /// The text without terminal escape sequences or control characters other than line feeds.
 pub fn block(text: &str) -> String {
+    passage(&text.replace('\t', " "))
+}
+
+/// The same with its tabs, for a reply that may be code.
+pub fn passage(text: &str) -> String {
     // Line by line, so that a sequence left open cannot hide the lines after it.
     let lines = text.split('\n').map(|line| {
-        let line = line.replace(['\t', '\r'], " ");
+        let line = line.replace('\r', " ");
         let plain = anstream::adapter::strip_str(&line).flat_map(str::chars);
-        plain.filter(|character| !is_unprintable(*character)).collect::<String>().trim_end().to_owned()
+        plain
+            .filter(|character| *character == '\t' || !is_unprintable(*character))
+            .collect::<String>()
+            .trim_end()
+            .to_owned()
     });
     lines.collect::<Vec<String>>().join("\n")
 }
@@ -43,6 +52,23 @@ pub fn exact(text: &str) -> String {
         other => other,
     };
     cut(text.trim(), EXACT).chars().map(visible).collect()
+}
+
+/// Keeps colours and attributes, and drops every other sequence, such as a hyperlink.
+pub fn colours_only(row: &str) -> String {
+    let mut kept = String::new();
+    let mut rest = row;
+    let plain = |words: &str| anstream::adapter::strip_str(words).to_string().replace('\t', " ");
+    while let Some((before, sequence)) = rest.split_once("\x1b[") {
+        kept += &plain(before);
+        let end =
+            sequence.find(|character: char| character.is_ascii_alphabetic()).map_or(sequence.len(), |end| end + 1);
+        if sequence[..end].ends_with('m') {
+            kept += &format!("\x1b[{}", &sequence[..end]);
+        }
+        rest = &sequence[end..];
+    }
+    kept + &plain(rest)
 }
 
 /// The line, counted from 1, on which a parser's span starts.
@@ -79,5 +105,11 @@ mod tests {
     #[test]
     fn a_command_hides_nothing() {
         assert_eq!(exact("ls \x1b]; rm  x\x07\nmore"), "ls �]; rm  x�\nmore");
+    }
+
+    #[test]
+    fn a_screen_keeps_its_colours_and_nothing_else() {
+        let row = " \x1b[1;31mred \x1b]8;;file:///x\x1b\\link\x1b]8;;\x1b\\ \x1b[2J\x1b[0m\x0eend";
+        assert_eq!(colours_only(row), " \x1b[1;31mred link \x1b[0mend");
     }
 }

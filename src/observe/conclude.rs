@@ -7,14 +7,15 @@ use super::locate::{Place, Terminals};
 use crate::agents::probe::Probe;
 use crate::agents::reading::Reading;
 use crate::agents::recognition::Role;
-use crate::model::agent::{Agent, Host, Location, whole_second};
+use crate::model::agent::{Agent, Host, Lifecycle, Location, whole_second};
 use crate::model::evidence::{Claim, Phase, Source};
 use crate::model::fold::{Circumstances, Verdict, fold};
 use crate::model::names::{self, Applicant};
-use crate::model::status::Status;
+use crate::model::status::{Reason, Status};
 use crate::model::text;
 use crate::store::marks::{Mark, Marks};
-use crate::system::git;
+use crate::system::process::{Process, ProcessId};
+use crate::system::{git, paths};
 use crate::terminal;
 
 /// A name is not fixed this early unless the session is known, since the session gives the best suffix.
@@ -29,6 +30,7 @@ pub fn conclude(
     probe: &mut Probe<'_>,
 ) -> Vec<Observed> {
     marks.retain(|id| probe.table.get(id.pid).is_some_and(|process| process.id == id));
+    inherit_given_names(&readings, marks, probe);
     let mut observed: Vec<Observed> = readings
         .into_iter()
         .map(|reading| {
@@ -39,6 +41,21 @@ pub fn conclude(
     name(&mut observed, marks, probe);
     observed.sort_by_key(|each| (each.agent.status, each.since));
     observed
+}
+
+/// A name is given to the process that was launched, which may run the agent as its child.
+fn inherit_given_names(readings: &[Reading<'_>], marks: &mut Marks, probe: &Probe<'_>) {
+    for process in readings.iter().filter(|reading| !reading.headless).map(|reading| reading.candidate.process) {
+        let is_listed = |id: ProcessId| readings.iter().any(|reading| reading.candidate.process.id == id);
+        let launchers =
+            probe.table.ancestors(process).take_while(|outer| outer.session == process.session && !is_listed(outer.id));
+        let given = |outer: &Process| marks.get(outer.id).filter(|mark| mark.lifecycle.is_some()).cloned();
+        if marks.get(process.id).is_none_or(|mark| mark.name.is_none())
+            && let Some(mark) = launchers.filter_map(given).next()
+        {
+            *marks.entry(process.id) = mark;
+        }
+    }
 }
 
 fn judge(
@@ -94,12 +111,25 @@ fn judge(
         pane,
         terminals: location.tty.as_deref().map(|tty| terminals.showing(tty)).unwrap_or_default(),
         location,
-        lifecycle: None,
+        lifecycle: mark.lifecycle.map(|lifecycle| match lifecycle {
+            Lifecycle::Starting if verdict.status != Status::Unknown && verdict.reason != Some(Reason::Dialog) => {
+                Lifecycle::Running
+            }
+            other => other,
+        }),
         snoozed_until: mark.snoozed_until.filter(|until| *until > now).map(whole_second),
     };
+    let says_where = |(name, value): &(&String, &String)| {
+        kind.adapter.variables().contains(&name.as_str()) || (*name == "HOME" && paths::home() != Some(value.into()))
+    };
+    let variables = reading.candidate.environment.iter().filter(says_where);
     Observed {
         agent,
         process: process.id,
+        started: process.started,
+        shown_by: reading.shown_by.id,
+        arguments: reading.candidate.arguments.clone(),
+        variables: variables.map(|(name, value)| (name.clone(), value.clone())).collect(),
         since,
         seen: mark.seen,
         claims: reading.claims,
@@ -151,6 +181,7 @@ fn name(observed: &mut [Observed], marks: &mut Marks, probe: &Probe<'_>) {
         .iter()
         .map(|Observed { agent, details, process, .. }| Applicant {
             held: marks.get(*process).and_then(|mark| mark.name.as_deref()),
+            is_given: agent.lifecycle.is_some(),
             folder: agent.project_path.as_deref(),
             kind: &agent.kind,
             session_name: details.session_name.as_deref(),

@@ -10,16 +10,17 @@ mod turns;
 #[cfg(test)]
 mod replay;
 
-use std::collections::BTreeSet;
-use std::path::PathBuf;
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
 
+use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 
 use crate::agents::catalogue::Catalogue;
 use crate::agents::probe::Probe;
 use crate::agents::reading::{Candidate, Details, Doubt, Reading};
 use crate::config::Config;
-use crate::model::agent::Agent;
+use crate::model::agent::{Agent, Message};
 use crate::model::evidence::{Claim, Source};
 use crate::store::marks::Marks;
 use crate::store::memory::Memory;
@@ -67,6 +68,12 @@ pub struct Look {
 pub struct Observed {
     pub agent: Agent,
     pub process: ProcessId,
+    pub started: Timestamp,
+    /// The process that reads the keys of its pane.
+    pub shown_by: ProcessId,
+    pub arguments: Vec<String>,
+    /// Those that say where it keeps its files.
+    pub variables: BTreeMap<String, String>,
     /// The agent's `since`, before rounding to the second.
     pub since: Timestamp,
     pub seen: Option<Timestamp>,
@@ -96,6 +103,15 @@ impl Look {
         self.observed.iter().find(|each| each.agent.pid == agent.pid)
     }
 
+    /// The latest messages.
+    pub fn conversation(&self, Observed { agent, details, .. }: &Observed) -> Result<Vec<Message>> {
+        let Some((kind, path)) = self.catalogue.get(&agent.kind).zip(details.transcript.as_ref()) else {
+            return Ok(Vec::new());
+        };
+        let session = details.session_id.as_deref().unwrap_or_default();
+        kind.adapter.conversation(path, session).with_context(|| format!("cannot read {}", path.display()))
+    }
+
     pub fn pane_of(&self, agent: &Agent) -> Option<(&Server, &Pane)> {
         let server = self.server(agent.location.server.as_ref()?)?;
         Some((server, server.panes.iter().find(|pane| Some(&pane.id) == agent.pane.as_ref())?))
@@ -109,6 +125,13 @@ impl Look {
 /// Names the set of processes that a look can see, for what is stored about them.
 pub fn machine() -> String {
     [Some(Native.boot()), paths::scope()].into_iter().flatten().collect::<Vec<String>>().join(" ")
+}
+
+/// The same across boots.
+pub fn host() -> String {
+    let id = files::read(Path::new("/etc/machine-id")).unwrap_or_default();
+    // That id is to be kept confidential, and its start is enough.
+    id.chars().take(8).collect::<String>().trim().to_owned() + &paths::scope().unwrap_or_default()
 }
 
 /// Gives new agents their names in `marks`, and notes there which finishes the user is looking at.

@@ -53,6 +53,8 @@ pub fn candidates<'a>(
         if !(named || announcer.is_some() || report.is_some()) || !processes.is_mine(pid) {
             continue;
         }
+        // Before its arguments, so that those of a copy are never taken for those of a program that it then runs.
+        let Some(process) = table.get(pid) else { continue };
         let invocation = invocation(pid, processes);
         let reported = || {
             Some((
@@ -63,7 +65,6 @@ pub fn candidates<'a>(
         // The announcement may be a dead process's, so only the adapter can make this one an agent.
         let announced = announcer.map(|index| (index, Role::Helper));
         let Some((index, role)) = recognise(kinds, &invocation).or_else(reported).or(announced) else { continue };
-        let Some(process) = table.get(pid) else { continue };
         let kind = &kinds[index];
         let environment = processes.environment(
             pid,
@@ -88,6 +89,11 @@ pub fn candidates<'a>(
     }
     for of_kind in &mut found {
         of_kind.sort_by_key(|candidate| candidate.process.id);
+        // On its way to running a tool, an agent's child would pass for the program under a wrapper.
+        let pids: Vec<u32> = of_kind.iter().map(|candidate| candidate.process.id.pid).collect();
+        of_kind.retain(|Candidate { process, report, .. }| {
+            !(process.is_copy && report.is_none() && pids.contains(&process.parent))
+        });
         let wrappers: Vec<u32> = of_kind.iter().flat_map(|candidate| wrappers_of(candidate, of_kind, table)).collect();
         of_kind.retain(|candidate| !wrappers.contains(&candidate.process.id.pid));
     }

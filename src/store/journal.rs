@@ -4,15 +4,16 @@ use std::fs::{self, File};
 use std::io::{BufRead, BufReader, Seek, SeekFrom};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::time::Duration;
 
 use anyhow::{Context, Result};
 use serde::{Deserialize, Serialize};
 
+use super::versioned;
 use crate::model::event::Event;
 use crate::system::files::{self, Lock};
 use crate::system::paths;
 
+const FILE: &str = "events.jsonl";
 const VERSION: u32 = 1;
 /// A file this long is rotated.
 const FILE_BYTES: u64 = 4 << 20;
@@ -25,7 +26,7 @@ struct Line<E> {
 }
 
 fn path() -> Result<PathBuf> {
-    Ok(paths::state()?.join("events.jsonl"))
+    Ok(paths::state()?.join(FILE))
 }
 
 fn rotated(path: &Path) -> PathBuf {
@@ -40,11 +41,7 @@ pub struct Writer {
 
 impl Writer {
     pub fn open() -> Result<Self> {
-        let path = path()?;
-        let lock = files::lock(&path.with_extension("lock"), Duration::from_secs(1))
-            .with_context(|| files::unwritable(&path))?
-            .with_context(|| format!("another tmuster holds {}; try again", path.display()))?;
-        Ok(Self { path, _lock: lock })
+        Ok(Self { path: path()?, _lock: versioned::lock(FILE)? })
     }
 
     pub fn append(&self, events: &[Event]) -> Result<()> {

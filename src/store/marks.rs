@@ -7,6 +7,7 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use super::versioned;
+use crate::model::agent::Lifecycle;
 use crate::system::process::ProcessId;
 
 const FILE: &str = "marks.json";
@@ -21,6 +22,14 @@ pub struct Mark {
     pub seen: Option<Timestamp>,
     pub unseen: Option<Timestamp>,
     pub snoozed_until: Option<Timestamp>,
+    /// Set if the name is that of a record.
+    pub lifecycle: Option<Lifecycle>,
+}
+
+impl Mark {
+    pub fn give(&mut self, name: &str, lifecycle: Option<Lifecycle>) {
+        (self.name, self.lifecycle) = (Some(name.to_owned()), lifecycle);
+    }
 }
 
 /// The marks of one machine's processes.
@@ -73,6 +82,10 @@ impl Marks {
         for (process, mark) in &after.0 {
             let stored = self.0.entry(process.clone()).or_default();
             stored.name = stored.name.take().or_else(|| mark.name.clone());
+            // Only what the look itself added, so that it does not undo a `destroy --keep`.
+            if before.0.get(process).is_none_or(|old| old.lifecycle.is_none()) {
+                stored.lifecycle = stored.lifecycle.or(mark.lifecycle);
+            }
             stored.seen = stored.seen.max(mark.seen);
         }
     }

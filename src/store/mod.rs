@@ -8,6 +8,8 @@ pub mod ledger;
 pub mod log;
 pub mod marks;
 pub mod memory;
+pub mod records;
 pub mod reports;
+pub mod roster;
 pub mod snapshot;
 mod versioned;

@@ -10,8 +10,6 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result, bail, ensure};
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
-use nix::sys::signal::{Signal, killpg};
-use nix::unistd::Pid;
 
 use crate::model::text;
 
@@ -99,35 +97,11 @@ pub fn input(text: &str) -> Result<Stdio> {
     Ok(file.into())
 }
 
-fn temporary() -> Result<File> {
+pub(super) fn temporary() -> Result<File> {
     tempfile::tempfile().context("cannot create a temporary file; check TMPDIR")
 }
 
-/// Runs a program for its effect. At the limit it is ended with all that it started; if it exits, they may stay.
-pub fn supervise(command: &mut Command, input: Stdio, limit: Duration) -> Result<()> {
-    let (program, mut errors) = (command.get_program().to_string_lossy().into_owned(), temporary()?);
-    let spawned = command.stdin(input).stdout(Stdio::null()).stderr(errors.try_clone()?).process_group(0).spawn();
-    let mut child = spawned.with_context(|| missing(&program))?;
-    let began = Instant::now();
-    let status = loop {
-        match child.try_wait()? {
-            Some(status) => break status,
-            None if began.elapsed() < limit => std::thread::sleep(Duration::from_millis(10)),
-            None => {
-                killpg(Pid::from_raw(child.id().try_into()?), Signal::SIGKILL)?;
-                child.wait()?;
-                bail!("{program} was still running after {limit:?}, and was ended");
-            }
-        }
-    };
-    let mut complaint = Vec::new();
-    errors.rewind().and_then(|()| errors.take(2_000).read_to_end(&mut complaint))?;
-    let complaint = text::brief(&String::from_utf8_lossy(&complaint)).map(|words| format!(": {words}"));
-    ensure!(status.success(), "{program} ended with {status}{}", complaint.unwrap_or_default());
-    Ok(())
-}
-
-fn missing(program: &str) -> String {
+pub(super) fn missing(program: &str) -> String {
     format!("cannot run {program} (is it installed and on PATH?)")
 }
 

@@ -64,13 +64,23 @@ pub fn write(path: &Path, text: &str) -> io::Result<()> {
 }
 
 pub fn write_with_mode(path: &Path, text: &str, mode: u32) -> io::Result<()> {
+    Ok(beside(path, text.as_bytes(), mode)?.persist(path).map(drop)?)
+}
+
+/// For what has to be whole after a power cut too.
+pub fn write_durably(path: &Path, text: &str) -> io::Result<()> {
+    let file = beside(path, text.as_bytes(), 0o600)?;
+    file.as_file().sync_all()?;
+    Ok(file.persist(path).map(drop)?)
+}
+
+fn beside(path: &Path, bytes: &[u8], mode: u32) -> io::Result<tempfile::NamedTempFile> {
     let folder = path.parent().unwrap_or(Path::new("."));
     create_private_folder(folder)?;
     let mut file = tempfile::NamedTempFile::new_in(folder)?;
-    file.write_all(text.as_bytes())?;
+    file.write_all(bytes)?;
     file.as_file().set_permissions(fs::Permissions::from_mode(mode))?;
-    file.persist(path)?;
-    Ok(())
+    Ok(file)
 }
 
 /// A line that a killed writer left open is closed first, so that it spoils no other.

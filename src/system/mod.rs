@@ -3,6 +3,7 @@
 pub mod command;
 pub mod files;
 pub mod git;
+pub mod job;
 pub mod paths;
 pub mod process;
 pub mod tail;

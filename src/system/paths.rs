@@ -25,6 +25,10 @@ pub fn config() -> Result<PathBuf> {
     in_home("XDG_CONFIG_HOME", ".config")
 }
 
+pub fn data() -> Result<PathBuf> {
+    in_home("XDG_DATA_HOME", ".local/share")
+}
+
 pub fn state() -> Result<PathBuf> {
     in_home("XDG_STATE_HOME", ".local/state")
 }

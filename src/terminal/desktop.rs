@@ -1,12 +1,12 @@
 //! Notifications and sounds on the machine's own desktop.
 
 use std::path::Path;
-use std::process::{Command, Stdio};
+use std::process::Command;
 use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::system::command;
+use crate::system::job::{self, Interrupts};
 
 const PATIENCE: Duration = Duration::from_secs(10);
 const NOTIFICATION: &str = "on run arguments
@@ -20,7 +20,7 @@ const SOUND: &str = match cfg!(target_os = "macos") {
 
 pub fn notify(line: &str) -> Result<()> {
     let run = |program: &str, arguments: &[&str]| {
-        command::supervise(Command::new(program).args(arguments), Stdio::null(), PATIENCE)
+        job::succeed(Command::new(program).args(arguments), "", PATIENCE, Interrupts::Ignore)
     };
     if cfg!(target_os = "macos") {
         return run("osascript", &["-e", NOTIFICATION, "tmuster", line]);
@@ -35,5 +35,5 @@ pub fn play(file: Option<&Path>) -> Result<()> {
     ensure!(file.is_file(), "there is no sound {}; set sound_file under [alerts]", file.display());
     let player = PLAYERS.iter().find_map(|player| which::which(player).ok());
     let player = player.with_context(|| format!("no program plays sounds; install one of {}", PLAYERS.join(", ")))?;
-    command::supervise(Command::new(player).arg(file), Stdio::null(), PATIENCE)
+    job::succeed(Command::new(player).arg(file), "", PATIENCE, Interrupts::Ignore)
 }

@@ -10,4 +10,4 @@ pub mod scene;
 pub mod segment;
 pub mod table;
 pub mod time;
-mod width;
+pub mod width;

@@ -23,9 +23,7 @@ impl Lookout {
     }
 
     pub fn note(&mut self, look: &Look) {
-        let servers = look.servers.iter().map(|server| {
-            Native.process(server.pid).map_or(ProcessId { pid: server.pid, start: 0 }, |process| process.id)
-        });
+        let servers = look.servers.iter().filter_map(|server| server.process);
         let processes = look.observed.iter().map(|each| each.process).chain(servers);
         self.known = processes.map(|id| (id, Native.find(id).is_some_and(|process| process.stopped))).collect();
     }

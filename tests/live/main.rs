@@ -5,6 +5,7 @@
 mod support;
 
 mod claude;
+mod driven;
 mod profile;
 mod report;
 mod sandbox;

@@ -26,8 +26,10 @@ const COMMON: &[Situation] = &[
     ("two in one folder", two_in_one_folder),
     ("trust dialog", trust_dialog),
     ("watched", crate::watched::watched),
-    ("hook", hook),
 ];
+
+/// Late, since with it OpenCode takes 90 seconds to start.
+const HOOK: [Situation; 1] = [("hook", hook)];
 
 pub fn run(profile: &'static Profile) -> Vec<(&'static str, Outcome<Duration>)> {
     let mut stage = Stage::new(profile);
@@ -37,7 +39,9 @@ pub fn run(profile: &'static Profile) -> Vec<(&'static str, Outcome<Duration>)> 
             Ok(lag) => eprintln!("{}: {name}: ok in {} ms", profile.name, lag.as_millis()),
             Err(cause) => {
                 eprintln!("{}: {name}: FAILED: {cause}", profile.name);
-                let _the_next_will_say = stage.restart("");
+                if !name.starts_with('`') {
+                    let _the_next_will_say = stage.restart("");
+                }
             }
         }
         stage.lag.take();
@@ -45,7 +49,7 @@ pub fn run(profile: &'static Profile) -> Vec<(&'static str, Outcome<Duration>)> 
     };
     let only = std::env::var("LIVE_ONLY").ok();
     let is_wanted = |name: &str| only.as_ref().is_none_or(|only| only.split(',').any(|word| name.starts_with(word)));
-    let situations = COMMON.iter().chain(profile.extras);
+    let situations = COMMON.iter().chain(crate::driven::SITUATIONS).chain(&HOOK).chain(profile.extras);
     situations.filter(|(name, _)| !profile.lacks.contains(name) && is_wanted(name)).map(run_one).collect()
 }
 

@@ -125,3 +125,13 @@ fn a_name_stays_put_when_its_namesake_exits_and_the_cache_is_lost() {
     fs::remove_dir_all(world.path("run/tmuster")).unwrap();
     until(|| world.states(), |states| *states == [name.clone()]);
 }
+
+#[test]
+fn an_agent_stays_listed_while_a_forked_copy_of_it_lives() {
+    let world = World::with_tmux("");
+    let shop = world.claude("shop");
+    world.type_line(&shop.pane, "(echo forked-$((6 * 7)); read -r line); true");
+    crate::support::until_shown(|| world.screen(&shop.pane), "forked-42");
+    let pids: Vec<_> = world.list().iter().map(|agent| agent["pid"].clone()).collect();
+    assert_eq!(pids, [shop.pid]);
+}

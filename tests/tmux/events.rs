@@ -19,10 +19,6 @@ impl World {
         let names = self.events().into_iter().map(|event| event["event"].as_str().unwrap().to_owned());
         names.filter(|name| !name.starts_with("watch:")).collect()
     }
-
-    pub fn attempt(&self, arguments: &[&str]) -> (i32, String) {
-        outcome(&self.command("tmuster").args(arguments).output().unwrap())
-    }
 }
 
 fn outcome(output: &Output) -> (i32, String) {

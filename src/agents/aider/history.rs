@@ -13,6 +13,8 @@ use crate::system::tail::Digest;
 
 /// The slash commands that go to the model.
 const PROMPTING: [&str; 4] = ["/architect", "/ask", "/code", "/context"];
+pub const ERROR: &str = "litellm.";
+/// Of a prompt, and of a reply unless messages are collected.
 const LONGEST_PASSAGE: usize = 16 << 10;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -49,6 +51,8 @@ impl Digest for History {
             let continues = self.extend_passage(line, false);
             self.conversation.retract(Speaker::Assistant, continues);
             self.conversation.replied(&self.passage, None);
+        } else if !self.in_prompt && !self.passage.is_empty() {
+            self.extend_passage(line, false);
         }
         self.steps.1 = self.conversation.claim().map(|claim| claim.phase);
     }
@@ -65,7 +69,7 @@ impl History {
         if !continues {
             self.passage.clear();
         }
-        if self.passage.len() < LONGEST_PASSAGE {
+        if self.passage.len() < LONGEST_PASSAGE || (!is_prompt && self.conversation.messages.is_some()) {
             self.passage += &format!("{line}\n");
         }
         self.in_prompt = is_prompt;
@@ -98,7 +102,7 @@ impl History {
         } else if let Some(counts) = note.strip_prefix("Tokens: ") {
             conversation.context_tokens = tokens(counts);
             conversation.settled(Phase::Finished, None);
-        } else if note.starts_with("litellm.") {
+        } else if note.starts_with(ERROR) {
             conversation.failed(note, None);
         } else if note.starts_with("Retrying in ") {
             conversation.settled(Phase::Working, None);

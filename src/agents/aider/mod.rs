@@ -1,5 +1,6 @@
 //! Aider. It has no sessions and sets no title, and all runs in a repository write to one history.
 
+mod driver;
 mod history;
 
 use std::path::{Path, PathBuf};
@@ -8,10 +9,11 @@ use anyhow::Result;
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
+use super::driving::Driver;
 use super::probe::Probe;
 use super::reading::{Candidate, Doubt, Reading};
 use super::{Adapter, tie, transcript};
-use crate::model::agent::Message;
+use crate::model::agent::{Message, Speaker};
 use crate::model::evidence::{Claim, Phase, Source};
 use crate::system::{files, git};
 use history::History;
@@ -38,6 +40,17 @@ impl Adapter for Aider {
             }
         }
         readings
+    }
+
+    fn driver(&self) -> Option<&'static Driver> {
+        Some(&driver::DRIVER)
+    }
+
+    fn outcome(&self, path: &Path) -> Result<Result<String, String>> {
+        let reply =
+            transcript::messages::<History>(path)?.into_iter().rfind(|message| message.role == Speaker::Assistant);
+        let reply = reply.map(|reply| reply.text).ok_or_else(|| "it gave no reply".to_owned());
+        Ok(reply.and_then(|reply| if reply.starts_with(history::ERROR) { Err(reply) } else { Ok(reply) }))
     }
 
     fn conversation(&self, path: &Path, _session: &str) -> Result<Vec<Message>> {
@@ -103,11 +116,21 @@ fn by_terminal(candidate: &Candidate<'_>, prompted: Option<bool>, probe: &mut Pr
     let key = format!("aider took input {}", process.id);
     let took_input = probe.constant(key, || raw.then_some(())).is_some();
     if raw && probe.command_of(process, process.started).is_none() {
-        return Some(Claim::new(Source::Process, Phase::Paused, "its terminal waits for a key"));
+        let waits = Claim::new(Source::Process, Phase::Paused, "its terminal waits for a key");
+        return behind_draft(candidate).or(Some(waits));
     }
     let shows_a_prompt = candidate.screen.get().is_some_and(|screen| screen.lines().any(|row| row.starts_with("> ")));
     let is_up =
         prompted.unwrap_or(took_input || shows_a_prompt || probe.now.duration_since(process.started) > START_UP);
     let plain_input = candidate.arguments.iter().any(|word| word == "--no-fancy-input");
     (is_up && !plain_input).then(|| Claim::new(Source::Process, Phase::Working, "its terminal takes no input"))
+}
+
+/// What the screen would say with an empty prompt. Only a raw terminal tells a draft from a prompt just submitted.
+fn behind_draft(candidate: &Candidate<'_>) -> Option<Claim> {
+    let rows: Vec<&str> = candidate.screen.get()?.lines().collect();
+    let is_typed = |row: &&&str| row.split_once('>').is_some_and(|(mode, _)| driver::is_mode(mode));
+    let above =
+        &rows[..rows.len() - Some(rows.iter().rev().take_while(is_typed).count()).filter(|count| *count > 0)?];
+    candidate.kind.manifest.screen.read_screen(&format!("{}\n>", above.join("\n")))
 }

@@ -1,5 +1,6 @@
 //! Claude Code. Current releases keep their status in a file for each process; older ones need inference.
 
+mod driver;
 mod legacy;
 mod project;
 mod prompt;
@@ -12,6 +13,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 
 use super::Adapter;
+use super::driving::Driver;
 use super::probe::Probe;
 use super::reading::{Candidate, Doubt, Reading};
 use super::recognition::Role;
@@ -48,6 +50,10 @@ impl Adapter for Claude {
             None => (candidate.role != Role::Helper).then(|| legacy::read(candidate, None, probe)),
         });
         readings.collect()
+    }
+
+    fn driver(&self) -> Option<&'static Driver> {
+        Some(&driver::DRIVER)
     }
 
     fn conversation(&self, path: &Path, _session: &str) -> Result<Vec<Message>> {

@@ -10,6 +10,7 @@ use serde_json::{Value, json};
 use tungstenite::Message;
 
 use crate::agents::probe::Probe;
+use crate::agents::reading::TurnElsewhere;
 use crate::agents::transcript::{items, string};
 use crate::model::evidence::{Claim, Phase, Source};
 use crate::model::status::Reason;
@@ -56,18 +57,24 @@ pub fn blocked(socket: &Path, threads: &[&str], probe: &mut Probe<'_>) -> Option
     })
 }
 
+pub fn interrupt(TurnElsewhere { socket, thread, turn }: &TurnElsewhere) -> Result<()> {
+    let request = ("turn/interrupt", json!({"threadId": thread, "turnId": turn}));
+    exchange(&socket.canonicalize()?, vec![request], Duration::from_secs(5)).map(drop)
+}
+
 /// One result for each request, null where it failed; or none at all.
 fn ask(socket: &Path, requests: Vec<(&'static str, Value)>, probe: &mut Probe<'_>) -> Vec<Value> {
     // The link's target is short enough for a socket's name, and the link may not be.
     let Some(socket) = socket.canonicalize().ok().filter(|_| !requests.is_empty()) else { return Vec::new() };
     let failure = format!("the Codex daemon on {}", socket.display());
-    let answers = command::within(PATIENCE, move || exchange(&socket, requests)).context("no answer in time").flatten();
+    let answers =
+        command::within(PATIENCE, move || exchange(&socket, requests, PATIENCE)).context("no answer in time").flatten();
     answers.inspect_err(|error| probe.problems.push(format!("{failure}: {error:#}"))).unwrap_or_default()
 }
 
-fn exchange(socket: &Path, requests: Vec<(&str, Value)>) -> Result<Vec<Value>> {
+fn exchange(socket: &Path, requests: Vec<(&str, Value)>, patience: Duration) -> Result<Vec<Value>> {
     let stream = UnixStream::connect(socket)?;
-    stream.set_read_timeout(Some(PATIENCE))?;
+    stream.set_read_timeout(Some(patience))?;
     let (mut link, _) = tungstenite::client("ws://localhost/", stream).map_err(|error| anyhow!("{error}"))?;
     let mut round = |messages: Vec<Value>| -> Result<Vec<Value>> {
         let ids: Vec<&Value> = messages.iter().filter_map(|message| message.get("id")).collect();

@@ -1,6 +1,7 @@
 //! Codex. The process in the pane is usually a client of one daemon, which holds the threads of all of them.
 
 mod daemon;
+mod driver;
 mod rollout;
 mod threads;
 
@@ -8,8 +9,9 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 
+use super::driving::Driver;
 use super::probe::Probe;
-use super::reading::{Candidate, Doubt, Reading, agents};
+use super::reading::{Candidate, Details, Doubt, Reading, TurnElsewhere, agents};
 use super::{Adapter, transcript};
 use crate::model::agent::Message;
 use crate::model::evidence::{Claim, Phase, Source};
@@ -33,6 +35,14 @@ impl Adapter for Codex {
         agents(candidates)
             .map(|candidate| read(candidate, pools.of(candidate, candidates, probe), candidates, probe))
             .collect()
+    }
+
+    fn driver(&self) -> Option<&'static Driver> {
+        Some(&driver::DRIVER)
+    }
+
+    fn end_turns_elsewhere(&self, details: &Details) -> Result<()> {
+        details.turns_elsewhere.iter().try_for_each(daemon::interrupt)
     }
 
     fn conversation(&self, path: &Path, _session: &str) -> Result<Vec<Message>> {
@@ -89,6 +99,7 @@ fn read<'a>(candidate: &'a Candidate<'a>, pool: &Pool, all: &[Candidate<'_>], pr
         (thread.is_some() || unnamed).then(|| Claim::new(Source::Transcript, Phase::Fresh, "it has had no prompt"));
     if let Some(thread) = thread {
         let rollout = read_thread(&mut reading, thread, probe);
+        reading.details.turns_elsewhere.extend(turn_in_daemon(pool, thread, &rollout));
         let subagents = read_subagents(&mut reading, pool, thread, probe);
         history = rollout.conversation.claim().or(history);
         let open =
@@ -116,6 +127,11 @@ fn read<'a>(candidate: &'a Candidate<'a>, pool: &Pool, all: &[Candidate<'_>], pr
     reading.doubt = (starting || present.is_none() && reading.details.activity.is_some()).then_some(Doubt::Status);
     reading.claims.extend(present.into_iter().chain(history));
     reading
+}
+
+fn turn_in_daemon(pool: &Pool, thread: &Thread, rollout: &Rollout) -> Option<TurnElsewhere> {
+    let turn = rollout.turn.clone().filter(|_| rollout.conversation.is_open())?;
+    Some(TurnElsewhere { socket: pool.daemon.clone()?, thread: thread.id.clone(), turn })
 }
 
 fn read_thread(reading: &mut Reading<'_>, thread: &Thread, probe: &mut Probe<'_>) -> Rollout {
@@ -152,6 +168,7 @@ fn read_subagents<'a>(
                 Phase::Delegating,
                 format!("thread {} has an open turn", thread.id),
             ));
+            reading.details.turns_elsewhere.extend(turn_in_daemon(pool, thread, &rollout));
             working.push(thread.id.as_str());
         }
     }

@@ -20,6 +20,8 @@ const BOOKKEEPING: [&str; 5] =
 pub struct Rollout {
     pub conversation: Conversation,
     pub folder: Option<PathBuf>,
+    /// The id of the last turn.
+    pub turn: Option<String>,
     /// A question that did not hold the turn up, and has no answer.
     side_question: Option<String>,
 }
@@ -66,7 +68,10 @@ impl Rollout {
     fn absorb_event(&mut self, event: &Value, at: Option<Timestamp>) {
         let (conversation, item) = (&mut self.conversation, &event["item"]);
         match (string(&event["type"]), string(&item["type"])) {
-            ("task_started", _) => conversation.settled(Phase::Working, at),
+            ("task_started", _) => {
+                self.turn = event["turn_id"].as_str().map(str::to_owned);
+                conversation.settled(Phase::Working, at);
+            }
             ("item_completed", "UserMessage") => {
                 self.side_question = None;
                 conversation.prompted(&words(&item["content"]), at);

@@ -1,6 +1,7 @@
 //! Gemini CLI. Its title tells the state; no file names a pid.
 
 mod chat;
+mod driver;
 mod typed;
 
 use std::path::{Path, PathBuf};
@@ -10,6 +11,7 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use super::Adapter;
+use super::driving::Driver;
 use super::probe::Probe;
 use super::reading::{Candidate, Doubt, Reading};
 use super::tie::{self, Prospect, Tie};
@@ -52,6 +54,10 @@ impl Adapter for Gemini {
             }
         }
         readings
+    }
+
+    fn driver(&self) -> Option<&'static Driver> {
+        Some(&driver::DRIVER)
     }
 
     fn conversation(&self, path: &Path, _session: &str) -> Result<Vec<Message>> {

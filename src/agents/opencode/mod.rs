@@ -1,6 +1,7 @@
 //! OpenCode. All sessions share one database and all processes one log; the title names the session on screen.
 
 mod database;
+mod driver;
 mod log;
 mod turn;
 
@@ -10,6 +11,7 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
+use super::driving::Driver;
 use super::probe::Probe;
 use super::reading::{Candidate, Doubt, Reading, agents};
 use super::{Adapter, tie};
@@ -43,6 +45,10 @@ impl Adapter for OpenCode {
 
     fn read<'a>(&self, candidates: &'a [Candidate<'a>], probe: &mut Probe<'_>) -> Vec<Reading<'a>> {
         agents(candidates).map(|candidate| read(candidate, candidates, probe)).collect()
+    }
+
+    fn driver(&self) -> Option<&'static Driver> {
+        Some(&driver::DRIVER)
     }
 
     fn conversation(&self, path: &Path, session: &str) -> Result<Vec<Message>> {

@@ -1,5 +1,6 @@
 //! Pi. It erases its arguments and its title has no state, so the screen counts for much.
 
+mod driver;
 mod session;
 
 use std::path::{Path, PathBuf};
@@ -7,6 +8,7 @@ use std::path::{Path, PathBuf};
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
+use super::driving::Driver;
 use super::probe::Probe;
 use super::reading::{Candidate, Doubt, Reading};
 use super::tie::{self, Prospect, Tie};
@@ -53,6 +55,10 @@ impl Adapter for Pi {
             readings.extend(group.into_iter().zip(ties).map(|(candidate, tie)| read(candidate, tie, &sessions, probe)));
         }
         readings
+    }
+
+    fn driver(&self) -> Option<&'static Driver> {
+        Some(&driver::DRIVER)
     }
 
     fn conversation(&self, path: &Path, _session: &str) -> Result<Vec<Message>> {

@@ -19,7 +19,7 @@ use crate::system::process::{Native, ProcessId, Processes};
 use crate::system::{command, paths};
 use alerts::Alert;
 use rules::Job;
-pub use rules::depth;
+pub use rules::{VARIABLES, depth};
 
 /// A look this much older than the ledger was overtaken by another. Beyond it, the clock was set back.
 const OVERTAKEN: SignedDuration = SignedDuration::from_secs(5);
@@ -70,6 +70,7 @@ fn sighting<'a>(observed: &'a Observed, look: &Look) -> Sighting<'a> {
     let output = || Some(look.pane_of(&observed.agent)?.1.activity.min(look.now));
     Sighting {
         process: observed.process.to_string(),
+        started: observed.started,
         agent: &observed.agent,
         since: observed.since,
         stated: observed.states_its_own(),

@@ -13,9 +13,22 @@ use crate::model::event::Event;
 use crate::store::cache::Cache;
 use crate::store::log;
 use crate::system::files::Lock;
-use crate::system::{command, paths};
+use crate::system::job::{self, Interrupts};
+use crate::system::paths;
 
-pub const DEPTH_VARIABLE: &str = "TMUSTER_DEPTH";
+const DEPTH_VARIABLE: &str = "TMUSTER_DEPTH";
+pub const VARIABLES: [&str; 10] = [
+    DEPTH_VARIABLE,
+    "TMUSTER_EVENT",
+    "TMUSTER_TEXT",
+    "TMUSTER_NAME",
+    "TMUSTER_KIND",
+    "TMUSTER_STATUS",
+    "TMUSTER_REASON",
+    "TMUSTER_PROJECT",
+    "TMUSTER_PANE",
+    "TMUSTER_SESSION",
+];
 /// An event that so many rules led to sets off no more.
 const DEEPEST: u32 = 4;
 /// A command that hangs must not fill the machine with copies of itself.
@@ -75,24 +88,25 @@ impl Job {
         let mut command = Command::new(paths::expand(program));
         // Any process may have observed the event, and its pane and folder mean nothing here.
         command.args(arguments).current_dir(paths::home().unwrap_or_else(|| "/".into())).env_remove("TMUX_PANE");
-        command.envs(variables(event)).env(DEPTH_VARIABLE, self.depth.to_string());
-        let input = command::input(&(serde_json::to_string(event)? + "\n"))?;
-        command::supervise(&mut command, input, self.rule.timeout.unsigned_abs())
+        command.envs(VARIABLES.into_iter().zip(values(event, self.depth)));
+        let input = serde_json::to_string(event)? + "\n";
+        job::succeed(&mut command, &input, self.rule.timeout.unsigned_abs(), Interrupts::Ignore)
     }
 }
 
-/// All are set, so that none is inherited from an earlier rule.
-fn variables(event: &Event) -> [(&'static str, String); 9] {
+/// In the order of `VARIABLES`. All are set, so that none is inherited from an earlier rule.
+fn values(event: &Event, depth: u32) -> [String; VARIABLES.len()] {
     let field = |read: fn(&Agent) -> Option<String>| event.agent.as_ref().and_then(read).unwrap_or_default();
     [
-        ("TMUSTER_EVENT", event.event.clone()),
-        ("TMUSTER_TEXT", event.text.clone().unwrap_or_default()),
-        ("TMUSTER_NAME", field(|agent| Some(agent.name.clone()))),
-        ("TMUSTER_KIND", field(|agent| Some(agent.kind.clone()))),
-        ("TMUSTER_STATUS", field(|agent| Some(agent.status.to_string()))),
-        ("TMUSTER_REASON", field(|agent| Some(agent.reason?.to_string()))),
-        ("TMUSTER_PROJECT", field(|agent| agent.project_path.clone())),
-        ("TMUSTER_PANE", field(|agent| agent.pane.clone())),
-        ("TMUSTER_SESSION", field(|agent| agent.session_id.clone())),
+        depth.to_string(),
+        event.event.clone(),
+        event.text.clone().unwrap_or_default(),
+        field(|agent| Some(agent.name.clone())),
+        field(|agent| Some(agent.kind.clone())),
+        field(|agent| Some(agent.status.to_string())),
+        field(|agent| Some(agent.reason?.to_string())),
+        field(|agent| agent.project_path.clone()),
+        field(|agent| agent.pane.clone()),
+        field(|agent| agent.session_id.clone()),
     ]
 }

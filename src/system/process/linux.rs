@@ -20,6 +20,7 @@ use crate::system::files;
 
 /// `/proc` counts in hundredths of a second, whatever the kernel's own tick.
 const TICK_MS: i64 = 10;
+const FORKED_WITH_NO_EXEC: i64 = 0x40;
 const READ: OFlag = OFlag::O_RDONLY.union(OFlag::O_CLOEXEC);
 
 pub struct Linux;
@@ -121,7 +122,7 @@ fn parse_stat(pid: u32, stat: &str, booted: Timestamp) -> Option<Process> {
     let state = fields.next().filter(|state| !matches!(*state, "Z" | "X"))?;
     let mut number = |skipped: usize| fields.nth(skipped)?.parse::<i64>().ok();
     let (parent, group, session, tty, foreground) = (number(0)?, number(0)?, number(0)?, number(0)?, number(0)?);
-    let start = number(13)?;
+    let (flags, start) = (number(0)?, number(12)?);
     Some(Process {
         id: ProcessId { pid, start: start.try_into().ok()? },
         parent: parent.try_into().ok()?,
@@ -129,6 +130,7 @@ fn parse_stat(pid: u32, stat: &str, booted: Timestamp) -> Option<Process> {
         tty: tty_path(u64::from(tty as u32)),
         foreground: foreground == group,
         stopped: state == "T",
+        is_copy: flags & FORKED_WITH_NO_EXEC != 0,
         started: booted.checked_add(SignedDuration::from_millis(start.checked_mul(TICK_MS)?)).ok()?,
     })
 }

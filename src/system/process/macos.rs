@@ -14,6 +14,8 @@ use super::{Process, ProcessId, Processes};
 use crate::system::command;
 
 const PROC_PIDFDVNODEPATHINFO: c_int = 2;
+/// `PROC_FLAG_EXEC`, which libc lacks.
+const HAS_EXECED: u32 = 0x4000;
 const NO_DEVICE: u32 = u32::MAX;
 
 /// `vnode_fdinfowithpath` of `<sys/proc_info.h>`, which libc lacks. Its 24 bytes of `proc_fileinfo` are not needed.
@@ -84,6 +86,7 @@ impl Processes for MacOs {
             session: getsid(Some(nix::unistd::Pid::from_raw(pid as i32))).ok()?.as_raw() as u32,
             tty: Some(facts.e_tdev).filter(|device| *device != NO_DEVICE).and_then(tty_path),
             foreground: facts.e_tpgid == facts.pbi_pgid,
+            is_copy: facts.pbi_flags & HAS_EXECED == 0,
             stopped: facts.pbi_status == libc::SSTOP,
             started: Timestamp::from_microsecond(start.try_into().ok()?).ok()?,
         })

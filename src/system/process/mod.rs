@@ -11,9 +11,13 @@ use std::fmt;
 use std::path::PathBuf;
 
 use jiff::Timestamp;
+use nix::errno::Errno;
 use nix::fcntl::OFlag;
+use nix::sys::signal::{Signal, kill};
 use nix::sys::stat::Mode;
 use nix::sys::termios::{LocalFlags, tcgetattr};
+use nix::unistd::Pid;
+use serde::{Deserialize, Serialize};
 
 #[cfg(target_os = "linux")]
 pub use linux::Linux as Native;
@@ -21,7 +25,7 @@ pub use linux::Linux as Native;
 pub use macos::MacOs as Native;
 
 /// Pids get reused, so a process is its pid plus its start.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash, PartialOrd, Ord, Serialize, Deserialize)]
 pub struct ProcessId {
     /// In the kernel's own unit, which no change of the clock moves.
     pub start: u64,
@@ -33,6 +37,14 @@ impl ProcessId {
     pub fn parse(text: &str) -> Option<Self> {
         let (pid, start) = text.split_once('@')?;
         Some(Self { pid: pid.parse().ok()?, start: start.parse().ok()? })
+    }
+}
+
+/// Does nothing if it has exited, whoever has its pid now.
+pub fn signal(process: ProcessId, signal: Signal) -> anyhow::Result<()> {
+    match Native.find(process).map(|_| kill(Pid::from_raw(process.pid as i32), signal)) {
+        None | Some(Ok(()) | Err(Errno::ESRCH)) => Ok(()),
+        Some(Err(error)) => anyhow::bail!("cannot signal pid {}: {error}", process.pid),
     }
 }
 
@@ -51,6 +63,8 @@ pub struct Process {
     /// Whether its group gets the keys typed on its tty.
     pub foreground: bool,
     pub stopped: bool,
+    /// Whether it has run no program since its fork, and so still looks like its parent.
+    pub is_copy: bool,
     pub started: Timestamp,
 }
 

@@ -1,8 +1,11 @@
 //! Talks to tmux servers.
 
 pub mod escape;
+pub mod glance;
 pub mod jump;
+pub mod keyboard;
 pub mod options;
+pub mod panes;
 pub mod plugin;
 pub mod screen;
 pub mod survey;
@@ -71,6 +74,13 @@ pub fn may_listen(path: &Path) -> bool {
 
 pub fn version() -> Result<String> {
     Ok(text::line(&command::run(Command::new("tmux").arg("-V"), PATIENCE)?.stdout))
+}
+
+/// A command that `tmux_interface` cannot spell, or only at length.
+fn words(words: &[&str]) -> TmuxCommand<'static> {
+    let mut command = TmuxCommand::new();
+    words.iter().fold(&mut command, |command, word| command.push_param((*word).to_owned()));
+    command
 }
 
 /// The server on one socket.

@@ -19,7 +19,3 @@ pub fn capture(tmux: Tmux<'_>, panes: &[&str]) -> Result<Vec<String>> {
     let output = tmux.run(&commands.collect::<Vec<_>>())?;
     Ok(output.split(&format!("{END}\n")).take(panes.len()).map(str::to_owned).collect())
 }
-
-pub fn capture_in_colour(tmux: Tmux<'_>, pane: &str) -> Result<String> {
-    tmux.run(&[CapturePane::new().stdout().escape_sequences().target_pane(pane).build()])
-}

@@ -11,6 +11,7 @@ use tmux_interface::{DisplayMessage, ListClients, ListPanes};
 use super::Tmux;
 use super::options::{self, Published};
 use crate::system::command::Running;
+use crate::system::process::{Native, ProcessId, Processes};
 use crate::terminal::RECENT_INPUT;
 
 const SERVER: &str =
@@ -18,12 +19,14 @@ const SERVER: &str =
 const CLIENT: &str = "C\t#{client_pid}\t#{client_name}\t#{session_id}\t#{pane_id}\t#{client_activity}\t#{client_flags}\t#{client_termfeatures}";
 const PANE: &str = "P\t#{pane_id}\t#{pane_pid}\t#{pane_tty}\t#{session_id}\t#{window_id}\t#{window_active}\
     \t#{window_activity}\t#{@tmuster-state}\t#{@tmuster-badge}\t#{@tmuster-window}\
-    \t#{session_name}:#{window_index}.#{pane_index}\t#{pane_title}";
+    \t#{session_name}:#{window_index}.#{pane_index}\t#{window_name}\t#{pane_title}";
 
 #[derive(Clone, Debug, Default)]
 pub struct Server {
     pub socket: String,
     pub pid: u32,
+    /// `None` if it is in another pid namespace.
+    pub process: Option<ProcessId>,
     /// Whether it loaded the plugin or asked for the segment.
     pub subscribed: bool,
     /// The binary that its plugin wants run as the watcher.
@@ -47,6 +50,7 @@ pub struct Pane {
     pub activity: Timestamp,
     /// As a user would write it: `main:2.0`.
     pub address: String,
+    pub window_name: String,
     pub title: String,
 }
 
@@ -129,10 +133,11 @@ fn parse(socket: &str, output: &str) -> Option<Server> {
         values.extend((!value.is_empty()).then(|| (target.to_owned(), value.to_owned())));
     };
     for line in output.lines() {
-        match *line.splitn(13, '\t').collect::<Vec<&str>>() {
+        match *line.splitn(14, '\t').collect::<Vec<&str>>() {
             ["S", pid, focus_events, subscribed, status, watch, binary] => {
                 server.watcher = (!binary.is_empty() && options::switch(watch) != Some(false)).then(|| binary.into());
                 server.pid = pid.parse().ok()?;
+                server.process = Native.process(server.pid).map(|process| process.id);
                 takes_focus_events = focus_events == "1";
                 server.subscribed = !subscribed.is_empty();
                 server.published.status = status.to_owned();
@@ -147,7 +152,22 @@ fn parse(socket: &str, output: &str) -> Option<Server> {
                 reports_focus: takes_focus_events && lists(flags, "focused") && lists(features, "focus"),
                 is_control: lists(flags, "control-mode"),
             }),
-            ["P", id, pid, tty, session, window, current, activity, state, badge, badges, address, title] => {
+            [
+                "P",
+                id,
+                pid,
+                tty,
+                session,
+                window,
+                current,
+                activity,
+                state,
+                badge,
+                badges,
+                address,
+                window_name,
+                title,
+            ] => {
                 note(&mut server.published.states, id, state);
                 note(&mut server.published.badges, id, badge);
                 note(&mut server.published.windows, window, badges);
@@ -160,6 +180,7 @@ fn parse(socket: &str, output: &str) -> Option<Server> {
                     in_current_window: current == "1",
                     activity: time(activity).unwrap_or(Timestamp::MAX),
                     address: address.to_owned(),
+                    window_name: window_name.to_owned(),
                     title: title.to_owned(),
                 });
             }

@@ -1,11 +1,13 @@
 //! The fuzzy picker, which follows the agents while it is open.
 
+mod keys;
 mod preview;
 mod row;
 
 use std::cmp::Reverse;
 use std::sync::Arc;
-use std::sync::mpsc::{self, RecvTimeoutError};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::mpsc;
 use std::time::Duration;
 
 use anyhow::{Result, anyhow};
@@ -18,9 +20,12 @@ use skim::{CaseMatching, RankCriteria, Skim, SkimItem};
 
 use crate::model::agent::Agent;
 use crate::model::refusal::Refusal;
+use keys::Desk;
+pub use keys::{Deed, Order};
 pub use row::{Row, rows};
 
-const REFRESH: Duration = Duration::from_millis(300);
+const PROMPT: &str = "agent> ";
+const REFRESH: Duration = Duration::from_millis(250);
 /// After a key, skim's own matches are still on their way.
 const MATCHING: Duration = Duration::from_millis(150);
 
@@ -32,26 +37,47 @@ pub enum Frame {
     Inline,
 }
 
-/// `follow` gives the rows anew.
-pub fn pick(rows: Vec<Row>, frame: Frame, follow: impl Fn() -> Vec<Row> + Send) -> Result<Agent> {
+/// Carries an order out, and says in a line how that went.
+pub type Act<'a> = &'a (dyn Fn(Order) -> String + Sync);
+
+/// `follow` gives the rows anew. Without `act` there are no keys but those that choose.
+pub fn pick(rows: Vec<Row>, frame: Frame, follow: impl Fn() -> Vec<Row> + Send, act: Option<Act<'_>>) -> Result<Agent> {
     let failed = |error| anyhow!("the picker failed: {error}");
+    let (desk, (orders, inbox), is_open) = (Desk::default(), mpsc::channel(), AtomicBool::new(true));
+    let mut options = options(frame, rows.len())?;
+    if act.is_some() {
+        desk.bind(&mut options.keymap, &orders);
+        options.header = Some(keys::HEADER.to_owned());
+    }
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let _in_runtime = runtime.enter();
-    let mut skim = Skim::new_items(options(frame, rows.len())?, rows).map_err(failed)?;
-    let (events, (open, closing)) = (skim.event_sender(), mpsc::channel::<()>());
+    let mut skim = Skim::new_items(options, rows.into_iter().map(|row| row.on(&desk))).map_err(failed)?;
+    let (events, desk, is_open) = (skim.event_sender(), &desk, &is_open);
     let outcome = std::thread::scope(|scope| {
-        scope.spawn(move || {
-            while closing.recv_timeout(REFRESH) == Err(RecvTimeoutError::Timeout) {
-                let rows = follow();
-                let update = ActionCallback::new_sync(move |app| Ok(replace_rows(app, &rows)));
+        // An order that is under way when the picker closes is seen through.
+        let worker = scope.spawn(move || {
+            loop {
+                std::thread::park_timeout(REFRESH);
+                let notice = inbox.try_iter().filter_map(|order| Some(act?(order))).last();
+                if !is_open.load(Ordering::Relaxed) {
+                    return;
+                }
+                let (rows, desk): (Vec<Row>, _) =
+                    (follow().into_iter().map(|row| row.on(desk)).collect(), desk.clone());
+                let update = ActionCallback::new_sync(move |app| {
+                    notice.iter().for_each(|notice| keys::tell(app, notice));
+                    Ok(replace_rows(app, &rows, desk.addressee()))
+                });
                 let _busy = events.try_send(Event::Action(Action::Custom(update)));
             }
         });
-        let _open = open;
-        runtime.block_on(async {
+        let outcome = runtime.block_on(async {
             skim.enter().await?;
             skim.run().await
-        })
+        });
+        is_open.store(false, Ordering::Relaxed);
+        worker.thread().unpark();
+        outcome
     });
     outcome.map_err(failed)?;
     let chosen = chosen(skim.app());
@@ -69,7 +95,7 @@ fn options(frame: Frame, rows: usize) -> Result<SkimOptions> {
         .inline_info(true)
         .case(CaseMatching::Ignore)
         .tiebreak(vec![RankCriteria::Score, RankCriteria::Begin, RankCriteria::Index])
-        .prompt("agent> ")
+        .prompt(PROMPT)
         .header("Enter: choose   Esc: cancel   type a name, a branch or a prompt")
         .preview("")
         .preview_window(preview_share);
@@ -79,7 +105,8 @@ fn options(frame: Frame, rows: usize) -> Result<SkimOptions> {
 /// The best first, as skim would have them.
 fn matches(app: &App, items: &[Arc<dyn SkimItem>]) -> Vec<MatchedItem> {
     let (factory, ranks) = Matcher::create_engine_factory_with_builder(&app.options);
-    let engine = factory.create_engine_with_case(&app.input.value, app.options.case);
+    let engine =
+        factory.create_engine_with_case(if app.options.disabled { "" } else { &app.input.value }, app.options.case);
     let mut found: Vec<MatchedItem> = items
         .iter()
         .filter_map(|item| {
@@ -96,11 +123,15 @@ fn agent_of(item: &MatchedItem) -> Option<&Agent> {
 }
 
 /// In one step, so that no key can land on another agent. The selected row stays, even if its agent has exited.
-fn replace_rows(app: &mut App, rows: &[Row]) -> Vec<Event> {
+fn replace_rows(app: &mut App, rows: &[Row], only: Option<u32>) -> Vec<Event> {
     if app.pending_matcher_restart || app.last_matcher_restart.elapsed() < MATCHING {
         return Vec::new();
     }
-    let items: Vec<Arc<dyn SkimItem>> = rows.iter().map(|row| Arc::new(row.clone()) as _).collect();
+    let items: Vec<Arc<dyn SkimItem>> = rows
+        .iter()
+        .filter(|row| only.is_none_or(|pid| pid == row.agent.pid))
+        .map(|row| Arc::new(row.clone()) as _)
+        .collect();
     let mut found = matches(app, &items);
     let mut position = 0;
     if let Some(selected) = app.item_list.selected()
@@ -115,13 +146,17 @@ fn replace_rows(app: &mut App, rows: &[Row]) -> Vec<Event> {
             0
         });
     }
+    show(app, items, found, position);
+    vec![Event::RunPreview, Event::Render]
+}
+
+fn show(app: &mut App, items: Vec<Arc<dyn SkimItem>>, mut found: Vec<MatchedItem>, position: usize) {
     app.item_pool.clear();
     app.item_pool.append(items);
     app.item_pool.take();
     app.item_list.clear();
     app.item_list.append(&mut found);
     app.item_list.scroll_by(position.try_into().unwrap_or_default());
-    vec![Event::RunPreview, Event::Render]
 }
 
 /// An Enter right behind the last key accepts a match of the query before. Then the best match of the whole query counts.

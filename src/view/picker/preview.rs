@@ -31,7 +31,7 @@ pub fn render(
             // Agents pad their screens with blank rows, and the preview is shorter than the pane.
             let drawn: Vec<&str> = screen.lines().filter(|row| !text::line(row).is_empty()).collect();
             let room = rows.saturating_sub(lines.len());
-            lines.extend(drawn[drawn.len().saturating_sub(room)..].iter().map(|row| colours_only(row)));
+            lines.extend(drawn[drawn.len().saturating_sub(room)..].iter().map(|row| text::colours_only(row)));
         }
         None => {
             lines.push(paint(DIM, &detail::whereabouts(agent)));
@@ -39,32 +39,4 @@ pub fn render(
         }
     }
     lines.join("\n")
-}
-
-/// Keeps colours and attributes, and drops every other sequence, such as a hyperlink.
-fn colours_only(row: &str) -> String {
-    let mut kept = String::new();
-    let mut rest = row;
-    let plain = |words: &str| anstream::adapter::strip_str(words).to_string().replace('\t', " ");
-    while let Some((before, sequence)) = rest.split_once("\x1b[") {
-        kept += &plain(before);
-        let end =
-            sequence.find(|character: char| character.is_ascii_alphabetic()).map_or(sequence.len(), |end| end + 1);
-        if sequence[..end].ends_with('m') {
-            kept += &format!("\x1b[{}", &sequence[..end]);
-        }
-        rest = &sequence[end..];
-    }
-    kept + &plain(rest)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_screen_keeps_its_colours_and_nothing_else() {
-        let row = " \x1b[1;31mred \x1b]8;;file:///x\x1b\\link\x1b]8;;\x1b\\ \x1b[2J\x1b[0m\x0eend";
-        assert_eq!(colours_only(row), " \x1b[1;31mred link \x1b[0mend");
-    }
 }

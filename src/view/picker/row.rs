@@ -8,10 +8,12 @@ use jiff::Timestamp;
 use ratatui::text::Line;
 use skim::{DisplayContext, ItemPreview, PreviewContext, SkimItem};
 
+use super::keys::Desk;
 use super::preview;
 use crate::config::Config;
 use crate::model::agent::{Agent, Host};
-use crate::terminal::tmux::{Tmux, screen};
+use crate::terminal::tmux::Tmux;
+use crate::terminal::tmux::glance::Glance;
 use crate::terminal::wezterm::Wezterm;
 use crate::view::scene::Scene;
 use crate::view::{badge, table, time, width};
@@ -23,6 +25,7 @@ const BRANCH_CELLS: usize = 14;
 pub struct Row {
     pub agent: Agent,
     has_exited: bool,
+    desk: Desk,
     config: Arc<Config>,
     /// Shown but not searched, so that `wait` in a query does not match every badge.
     prefix: String,
@@ -30,6 +33,10 @@ pub struct Row {
 }
 
 impl Row {
+    pub(super) fn on(self, desk: &Desk) -> Self {
+        Self { desk: desk.clone(), ..self }
+    }
+
     pub fn exited(&self) -> Self {
         let cells = width::cells(&anstream::adapter::strip_str(&self.prefix).to_string());
         Self { has_exited: true, prefix: width::fit("exited", cells), ..self.clone() }
@@ -52,14 +59,18 @@ impl SkimItem for Row {
             return ItemPreview::Text(format!("{} has exited", self.agent.name));
         }
         let location = &self.agent.location;
-        let screen = match (location.host, &location.server, self.agent.pane.as_ref().or(location.identifier.as_ref()))
-        {
-            (Host::Tmux, Some(socket), Some(pane)) => screen::capture_in_colour(Tmux(socket), pane).ok(),
-            (Host::Wezterm, socket, Some(pane)) => {
-                Wezterm(socket.clone()).capture(&[pane]).ok().map(|screens| screens.concat())
+        let glance = location
+            .server
+            .as_ref()
+            .zip(self.agent.pane.as_ref())
+            .and_then(|(socket, pane)| Glance::take(Tmux(socket), pane).ok());
+        let screen = match (location.host, &location.identifier) {
+            (Host::Wezterm, Some(pane)) => {
+                Wezterm(location.server.clone()).capture(&[pane]).ok().map(|screens| screens.concat())
             }
-            _ => None,
+            _ => glance.as_ref().map(|glance| glance.coloured.clone()),
         };
+        self.desk.note_preview(&self.agent, glance);
         let preview = preview::render(
             &self.agent,
             screen.as_deref(),
@@ -102,6 +113,7 @@ pub fn rows(scene: &Scene<'_>) -> Vec<Row> {
         }
         Row {
             has_exited: false,
+            desk: Desk::default(),
             agent: (*agent).clone(),
             config: Arc::clone(&config),
             prefix: styled(format!("{badge} {age}  ")),

@@ -1,0 +1,106 @@
+//! Aider's flags, prompt and questions.
+
+use crate::agents::driving::flags::Flags;
+use crate::agents::driving::{Approval, Dialog, Driver, Input, NewSession};
+use crate::terminal::tmux::glance::Glance;
+
+pub const DRIVER: Driver = Driver {
+    install: "python3 -m pip install aider-install && aider-install",
+    flags: Flags {
+        switches: &[
+            "--4o",
+            "--architect",
+            "--auto-commits",
+            "--auto-test",
+            "--cache-prompts",
+            "--dark-mode",
+            "--deepseek",
+            "--dry-run",
+            "--light-mode",
+            "--multiline",
+            "--no-auto-commits",
+            "--no-auto-lint",
+            "--no-dirty-commits",
+            "--no-git",
+            "--no-gitignore",
+            "--no-pretty",
+            "--no-stream",
+            "--notifications",
+            "--opus",
+            "--sonnet",
+            "--subtree-only",
+            "--vim",
+            "--watch-files",
+            "--yes-always",
+        ],
+        valued: &[
+            "-c",
+            "--config",
+            "--chat-history-file",
+            "--chat-mode",
+            "--edit-format",
+            "--editor-model",
+            "--env-file",
+            "--file",
+            "--input-history-file",
+            "--map-tokens",
+            "--model",
+            "--read",
+            "--reasoning-effort",
+            "--thinking-tokens",
+            "--weak-model",
+        ],
+        passing: &["--load", "--restore-chat-history"],
+        takes_files: true,
+        ..Flags::NONE
+    },
+    permission_modes: &[(&["default"], &[]), (&["plan", "ask"], &["--chat-mode", "ask"])],
+    new_session: NewSession::HistoryFile,
+    before_prompt: None,
+    // With no terminal it takes every question as answered yes, so it must have none to ask.
+    headless: &[
+        "--message-file",
+        "/dev/stdin",
+        "--no-suggest-shell-commands",
+        "--no-detect-urls",
+        "--no-gitignore",
+        "--no-check-update",
+        "--no-show-release-notes",
+        "--no-show-model-warnings",
+        "--no-analytics",
+        "--no-pretty",
+    ],
+    input,
+    permission,
+    deny: &["n", "Enter"],
+    interrupt: &["C-c"],
+    quit: "/exit",
+    completes_commands: false,
+};
+
+/// What can stand before the `>` of its prompt, as in `ask>` or `multi>`.
+pub fn is_mode(words: &str) -> bool {
+    words.chars().all(|letter| letter.is_ascii_lowercase() || " -".contains(letter))
+}
+
+/// Each row of the input starts with the prompt.
+fn input(glance: &Glance) -> Option<Input> {
+    let cursor = glance.cursor_row().filter(|_| glance.shows_cursor)?;
+    let (mode, _) = glance.rows[cursor].text.split_once('>')?;
+    let typed = |index: usize| glance.rows[index].text.strip_prefix(mode)?.strip_prefix('>');
+    let top = (0..=cursor).rev().take_while(|index| typed(*index).is_some()).last()?;
+    // A tab shows as `^I`.
+    let rows: Vec<String> = (top..glance.rows.len()).map_while(typed).map(|row| row.replace("^I", " ")).collect();
+    let submit = if mode.ends_with("multi") { "M-Enter" } else { "Enter" };
+    is_mode(mode).then(|| Input { submit, ..Input::of_rows(rows.iter().map(String::as_str)) })
+}
+
+/// It starts with what the question is about. An answer that is half typed would be added to.
+fn permission(glance: &Glance) -> Option<Dialog> {
+    let rows = &glance.rows[..=glance.cursor_row()?];
+    let start = rows.iter().rposition(|row| row.text.is_empty()).map_or(0, |blank| blank + 1);
+    let text = rows[start..].iter().map(|row| row.text.as_str()).collect::<Vec<&str>>().join("\n");
+    let joined = text.replace('\n', "");
+    let is_open = joined.contains("(Y)es/(N)o") && (joined.ends_with("[Yes]:") || joined.ends_with("[No]:"));
+    is_open.then(|| Dialog { text, approval: Approval::Keys(&["y", "Enter"]) })
+}

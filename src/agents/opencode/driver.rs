@@ -1,0 +1,59 @@
+//! OpenCode's flags, input box and dialogs.
+
+use crate::agents::driving::flags::Flags;
+use crate::agents::driving::{Approval, Dialog, Driver, Input, NewSession};
+use crate::terminal::tmux::glance::Glance;
+
+const EDGE: char = '┃';
+const PLACEHOLDER: &str = "Ask anything";
+
+pub const DRIVER: Driver = Driver {
+    install: "npm install -g opencode-ai",
+    flags: Flags {
+        switches: &["--auto", "--mini", "--print-logs", "--pure"],
+        valued: &["--agent", "--hostname", "--log-level", "-m", "--model", "--port"],
+        passing: &["-c", "--continue", "--fork", "--prompt", "-s", "--session"],
+        ..Flags::NONE
+    },
+    permission_modes: &[(&["default"], &[]), (&["plan"], &["--agent", "plan"]), (&["bypassPermissions"], &["--auto"])],
+    new_session: NewSession::Observed,
+    before_prompt: Some("--prompt="),
+    headless: &["run"],
+    input,
+    permission,
+    deny: &["Escape"],
+    interrupt: &["Escape", "Escape"],
+    quit: "/exit",
+    completes_commands: true,
+};
+
+/// The box is a bar from the cursor down to `╹▀▀▀`, with a blank row and the agent's name below the text.
+fn input(glance: &Glance) -> Option<Input> {
+    let cursor = glance.cursor_row().filter(|_| glance.shows_cursor)?;
+    let floor = cursor + glance.rows[cursor..].iter().position(|row| row.text.trim_start().starts_with("╹▀"))?;
+    let left = glance.rows[floor].text.chars().position(|character| character == '╹')?;
+    // A side bar may stand to its right.
+    let width = glance.rows[floor].text.chars().skip(left + 1).take_while(|character| *character == '▀').count();
+    let inside =
+        |index: usize| Some(glance.rows[index].cells(left..left + 1 + width).strip_prefix(EDGE)?.trim().to_owned());
+    // A list of completions has an edge on its right too.
+    let top = (0..=cursor).rev().take_while(|index| inside(*index).is_some_and(|row| !row.ends_with(EDGE))).last()?;
+    let mut rows: Vec<String> = (top..floor).map(inside).collect::<Option<_>>()?;
+    let mode = rows.pop().filter(|_| cursor + 2 < floor)?;
+    let text = rows.get(1..rows.len() - 1)?;
+    let is_placeholder =
+        glance.cursor_column == left + 3 && cursor == top + 1 && text.first()?.starts_with(PLACEHOLDER);
+    (!mode.starts_with("Shell")).then(|| Input::of_rows(text.iter().filter(|_| !is_placeholder).map(String::as_str)))
+}
+
+/// Only its background tells the highlighted answer.
+fn permission(glance: &Glance) -> Option<Dialog> {
+    let text = glance.from_last(|row| row.text.contains("△ Permission required")).filter(|text| !text.contains('▣'))?;
+    let answers = glance.rows.iter().rfind(|row| row.text.contains("Allow once") && row.text.contains("Reject"))?;
+    let approval = match ["Allow once", "Allow always", "Reject"].map(|label| answers.background_of(label)) {
+        [once, always, reject] if always == reject && once != always => Approval::Keys(&["Enter"]),
+        [once, always, reject] if always != reject && (once == always || once == reject) => Approval::MoveFirst("Left"),
+        _ => Approval::Unknown,
+    };
+    Some(Dialog { text, approval })
+}

@@ -1,0 +1,48 @@
+use anyhow::Result;
+use clap::Args;
+
+use super::output;
+use crate::control::launch::restore;
+use crate::control::refresh;
+use crate::model::refusal::declined;
+use crate::model::text;
+
+#[derive(Args)]
+pub struct Arguments {
+    /// Print what would be started, and start nothing
+    #[arg(long)]
+    dry_run: bool,
+}
+
+pub fn run(arguments: &Arguments) -> Result<()> {
+    let _claim = restore::claim()?;
+    let look = refresh::settled_look();
+    let (lost, mut launched, mut failures) = (restore::lost()?, Vec::new(), 0);
+    let mut report = |name: &str, outcome: Result<()>| {
+        failures += outcome.inspect_err(|error| output::warn(&format!("{name}: {error:#}"))).map_or(1, |()| 0);
+    };
+    for member in &lost {
+        let outcome = restore::plan(member, &look).and_then(|homecoming| {
+            homecoming.notes.iter().for_each(|note| output::warn(&format!("{}: {note}", member.name)));
+            if arguments.dry_run {
+                let heading =
+                    text::line(&format!("{} ({}, window {})", member.name, member.address, member.window_name));
+                return output::raw(&format!("{heading}\n  {}", homecoming.plan.describe().replace('\n', "\n  ")));
+            }
+            let pane = restore::launch(homecoming, &launched)?;
+            launched.push((member.clone(), pane));
+            Ok(())
+        });
+        report(&member.name, outcome);
+    }
+    // They have all been starting meanwhile.
+    for (member, launched) in &launched {
+        let restored = || output::raw(&text::line(&format!("restored {} in {}", member.name, launched.pane.address)));
+        report(&member.name, restore::await_up(member, launched).and_then(|()| restored()));
+    }
+    match failures {
+        0 if lost.is_empty() => output::raw("There is nothing to restore."),
+        0 => Ok(()),
+        _ => Err(declined(format!("{failures} of {} did not come back", lost.len()))),
+    }
+}

@@ -1,0 +1,195 @@
+//! Submits a prompt.
+
+use std::time::{Duration, Instant};
+
+use anyhow::{Result, bail, ensure};
+use jiff::Timestamp;
+
+use super::{Handle, condition, essence, poll};
+use crate::agents::driving::{Driver, Input};
+use crate::model::refusal::Refusal;
+use crate::model::status::{Reason, Status};
+use crate::model::text;
+use crate::observe::Observed;
+use crate::system::process::{Native, Processes};
+use crate::view::width;
+
+pub const LONGEST_PROMPT: usize = 1 << 20;
+/// An agent can be at rest a moment before it has drawn its box.
+const DRAWING: Duration = Duration::from_millis(600);
+const ECHO: Duration = Duration::from_secs(8);
+/// Gemini CLI and old Claude Code take an Enter right behind a paste for a part of it.
+const AFTER_PASTE: Duration = Duration::from_millis(100);
+const ENTER_AGAIN: Duration = Duration::from_secs(2);
+const BEGINNING: Duration = Duration::from_secs(30);
+
+/// Text that a paste carries unchanged.
+#[derive(Clone)]
+pub struct Prompt {
+    text: String,
+    pub(super) made: Timestamp,
+}
+
+impl Prompt {
+    pub fn new(text: &str) -> Result<Self> {
+        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
+        ensure!(!text.trim().is_empty(), "the prompt is empty; give some text");
+        ensure!(
+            text.len() <= LONGEST_PROMPT,
+            "the prompt is over 1 MiB; put it in a file, and name that in a shorter one"
+        );
+        if let Some(control) = text.chars().find(|character| character.is_control() && !"\n\t".contains(*character)) {
+            bail!("the prompt holds the control character {control:?}, which a terminal takes for a key; remove it");
+        }
+        Ok(Self { text: text.trim_end_matches('\n').to_owned(), made: Timestamp::now() })
+    }
+
+    pub fn text(&self) -> &str {
+        &self.text
+    }
+
+    /// The agent's own commands begin no turn.
+    pub fn is_command(&self) -> bool {
+        self.text.starts_with('!')
+            || self
+                .text
+                .strip_prefix('/')
+                .and_then(|rest| rest.split_whitespace().next())
+                .is_some_and(|name| !name.contains('/'))
+    }
+
+    /// After a backslash Enter breaks the line, and in a word such as `@src` it picks a completion. A space ends both.
+    fn typed(&self, driver: &Driver) -> String {
+        let last_word = self.text.rsplit(char::is_whitespace).next().unwrap_or_default();
+        let needs_space = last_word.ends_with('\\') || last_word.contains(['@', '$', '/', '#', ':']);
+        let is_bare_command = driver.completes_commands && self.is_command() && last_word == self.text;
+        format!("{}{}", self.text, if needs_space && !is_bare_command { " " } else { "" })
+    }
+
+    /// A box shows a long paste as a label such as `[Pasted text #1]`, or only its last rows. After a command it may
+    /// name the arguments.
+    fn is_shown_as(&self, shown: &str) -> bool {
+        let label = shown
+            .strip_prefix('[')
+            .and_then(|rest| rest.strip_suffix(']'))
+            .filter(|label| !label.contains(['[', '\n']));
+        let (whole, part) = (essence(&self.text), essence(shown));
+        label.is_some_and(|label| label.to_lowercase().starts_with("paste"))
+            || (!shown.is_empty() && whole == part)
+            || (self.is_command() && part.strip_prefix(&whole).is_some_and(|hint| hint.starts_with(['[', '<'])))
+            || (shown.lines().count() > 2 && !part.is_empty() && whole.ends_with(&part))
+    }
+}
+
+/// Returns the agent once its turn has begun.
+pub fn send(handle: &Handle, prompt: &Prompt) -> Result<Observed> {
+    type_in(handle, prompt)?;
+    let before = submit(handle, prompt)?;
+    let mut pressed = Instant::now();
+    let begun = poll(BEGINNING, || {
+        let is_in_box = input(handle)?.is_some_and(|input| prompt.is_shown_as(&input.text));
+        let now = handle.observe()?;
+        let has_begun = now.agent.status.is_in_turn()
+            || (now.ended && now.since > before.since)
+            || now.details.prompted_at > before.details.prompted_at;
+        if has_begun || (prompt.is_command() && !is_in_box) {
+            return Ok(Some(now));
+        }
+        // An agent that is still starting can drop the key. Any other is only slow, and would get it twice.
+        if is_in_box
+            && before.details.prompt.is_none()
+            && !prompt.is_command()
+            && pressed.elapsed() > ENTER_AGAIN
+            && submit(handle, prompt).is_ok()
+        {
+            pressed = Instant::now();
+        }
+        Ok(None)
+    })?;
+    let cause = format!("{} was given the prompt, and began no turn in {BEGINNING:?}; look at its pane", handle.name);
+    begun.ok_or_else(|| Refusal::TimedOut(cause).into())
+}
+
+/// Leaves the prompt in the input box. If this fails before the paste, nothing was typed.
+pub(super) fn type_in(handle: &Handle, prompt: &Prompt) -> Result<()> {
+    ensure_ready(handle)?;
+    handle.paste(&prompt.typed(handle.driver))?;
+    poll(ECHO, || Ok(input(handle)?.filter(|input| prompt.is_shown_as(&input.text))))?;
+    std::thread::sleep(AFTER_PASTE);
+    Ok(())
+}
+
+/// At rest, and showing an empty input box.
+pub fn ensure_ready(handle: &Handle) -> Result<()> {
+    at_rest(handle)?;
+    poll(DRAWING, || input(handle))?;
+    match input(handle)? {
+        None => Err(handle.refusal("does not show its input box; close the menu or view that is open")),
+        Some(Input { text, .. }) if !text.is_empty() => {
+            let start = width::truncate(&text::line(&text), 40);
+            Err(handle
+                .refusal(&format!("has a draft or a menu in its input box ({start:?}); send or clear that first")))
+        }
+        Some(_) => Ok(()),
+    }
+}
+
+/// Presses Enter if the box holds the prompt and nothing else. Returns the agent as it was just before.
+pub(super) fn submit(handle: &Handle, prompt: &Prompt) -> Result<Observed> {
+    let unsent = "the prompt was typed and not submitted";
+    let before = at_rest(handle).map_err(|error| error.context(unsent))?;
+    let input = input(handle)?.filter(|input| prompt.is_shown_as(&input.text));
+    let input = input
+        .ok_or_else(|| handle.refusal("shows something else in its input box; look at its pane").context(unsent))?;
+    handle.press(input.submit).map_err(|error| error.context(unsent))?;
+    Ok(before)
+}
+
+fn at_rest(handle: &Handle) -> Result<Observed> {
+    let observed = handle.observe()?;
+    let advice = match (observed.agent.status, observed.agent.reason) {
+        (_, Some(Reason::Suspended)) => "bring it back with `fg`",
+        (Status::Idle | Status::Done | Status::Error, _) => return Ok(observed),
+        (Status::Running, _) => "use `tmuster wait` or `tmuster interrupt` first",
+        (Status::Waiting, _) => "answer it first",
+        (Status::Unknown, _) => "it may not take a prompt now",
+    };
+    Err(handle.refusal(&format!("is {}; {advice}", condition(&observed.agent))))
+}
+
+/// A terminal in line mode would submit each line of a paste.
+pub(super) fn input(handle: &Handle) -> Result<Option<Input>> {
+    let is_raw = Native.find(handle.shown_by).and_then(|process| Native.tty_is_raw(&process)) != Some(false);
+    Ok((handle.driver.input)(&handle.glance()?).filter(|_| is_raw))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_the_prompt_itself_counts_as_shown() {
+        let prompt = Prompt::new("one\r\ntwo\tthree\nfour\nfive!\n").unwrap();
+        let table = [
+            ("one\ntwo    three\nfour\nfive!", true),
+            ("two three\nfour\nfive!", true),
+            ("[Pasted text #1 +3 lines]", true),
+            ("[Pasted text #1 +3 lines]x", false),
+            ("[Pasted text #1][Pasted text #2]", false),
+            ("one\ntwo three\nfour\nfive!?", false),
+            ("xone\ntwo three\nfour\nfive!", false),
+            ("five!", false),
+            ("", false),
+        ];
+        for (shown, expected) in table {
+            assert_eq!(prompt.is_shown_as(shown), expected, "{shown}");
+        }
+    }
+
+    #[test]
+    fn what_a_terminal_would_act_on_is_refused() {
+        for text in ["", " \n", "a\x1b[201~b", "a\rb", "a\x03", &"a".repeat(LONGEST_PROMPT + 1)] {
+            assert!(Prompt::new(text).is_err(), "{text:.20}");
+        }
+    }
+}

@@ -1,0 +1,57 @@
+//! One turn with no screen.
+
+use std::process::Command;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::plan::{HISTORY_FLAG, Plan};
+use crate::agents::Kind;
+use crate::agents::driving::NewSession;
+use crate::control::drive::send::Prompt;
+use crate::model::refusal::Refusal;
+use crate::model::text;
+use crate::store::records::Record;
+use crate::system::{git, job};
+
+const LAST_ROWS: usize = 6;
+
+pub fn plan(kind: &Kind, record: Record) -> Result<Plan> {
+    let driver =
+        kind.adapter.driver().with_context(|| format!("how {} runs with no screen is not known", kind.name))?;
+    let mut words: Vec<&str> = driver.headless.to_vec();
+    // Aider would make a repository unasked.
+    words.extend(
+        (driver.new_session == NewSession::HistoryFile && git::root(&record.folder).is_none()).then_some("--no-git"),
+    );
+    let command: Vec<String> =
+        kind.manifest.launch.iter().cloned().chain(words.into_iter().map(str::to_owned)).collect();
+    Plan::new(kind, record, &command)
+}
+
+/// Returns the reply.
+pub fn run(kind: &Kind, plan: &Plan, prompt: &Prompt, limit: Option<Duration>) -> Result<String> {
+    let mut command = Command::new(&plan.program);
+    command.args(&plan.arguments).current_dir(&plan.record.folder).env("PWD", &plan.record.folder);
+    // It stays the subagent of whichever agent ran this.
+    command.envs(plan.environment.iter().filter_map(|(name, value)| Some((name, value.as_ref()?))));
+    // Such an agent prints much beside its reply, and exits 0 whatever happened.
+    let history = kind.adapter.driver().filter(|driver| driver.new_session == NewSession::HistoryFile);
+    let history = history.map(|_| tempfile::NamedTempFile::new()).transpose()?;
+    if let Some(history) = &history {
+        command.arg(HISTORY_FLAG).arg(history.path());
+    }
+    let ended = job::run(&mut command, prompt.text(), limit.unwrap_or(Duration::MAX), job::Interrupts::End)?;
+    let failed = |cause: &str| Refusal::Failed(format!("the turn of {} failed: {cause}", kind.manifest.label)).into();
+    if !ended.status.success() {
+        let said = text::block(&format!("{}\n{}", ended.stderr, ended.stdout));
+        let rows: Vec<&str> = said.lines().filter(|row| !row.trim().is_empty()).collect();
+        let last: String =
+            rows[rows.len().saturating_sub(LAST_ROWS)..].iter().map(|row| format!("\n  {row}")).collect();
+        return Err(failed(&format!("{}{last}", ended.status)));
+    }
+    match history {
+        Some(history) => kind.adapter.outcome(history.path())?.map_err(|error| failed(&error)),
+        None => Ok(text::passage(ended.stdout.trim_end())),
+    }
+}

@@ -1,0 +1,143 @@
+//! Brings back the agents that were alive when their tmux server or the machine died.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::START_UP;
+use super::pane::{self, Launched, Tenure};
+use super::plan::Plan;
+use crate::agents::recognition::is_shell;
+use crate::control::refresh;
+use crate::model::agent::Lifecycle;
+use crate::model::refusal::declined;
+use crate::observe::{self, Look};
+use crate::store::records::Record;
+use crate::store::roster::{Member, Roster};
+use crate::system::files::{self, Lock};
+use crate::system::paths;
+use crate::system::process::{Native, Processes, Table};
+use crate::terminal::tmux::panes::Spot;
+use crate::terminal::tmux::survey::Pane;
+
+pub struct Homecoming {
+    pub member: Member,
+    pub plan: Plan,
+    /// What will not be as it was.
+    pub notes: Vec<String>,
+}
+
+/// Held from reading the roster until the agents are up, so that two at once duplicate nothing.
+pub fn claim() -> Result<Lock> {
+    let path = paths::state()?.join("locks/restore.lock");
+    let lock = files::lock(&path, Duration::from_secs(300)).with_context(|| files::unwritable(&path))?;
+    lock.ok_or_else(|| declined("another restore is still at work"))
+}
+
+/// In the order of their windows. A look must have been shared since the death.
+pub fn lost() -> Result<Vec<Member>> {
+    let host = observe::host();
+    let mut lost = Roster::load()?.agents;
+    lost.retain(|member| member.host == host && !member.run.has_server() && !member.run.is_alive());
+    lost.sort_by_key(|member| (member.run.socket.clone(), place(&member.address)));
+    Ok(lost)
+}
+
+/// The session, the window and the pane of `main:2.0`.
+fn place(address: &str) -> (String, u32, u32) {
+    let (session, numbers) = address.rsplit_once(':').unwrap_or((address, ""));
+    let mut numbers = numbers.split('.').map(|number| number.parse().unwrap_or_default());
+    (session.to_owned(), numbers.next().unwrap_or_default(), numbers.next().unwrap_or_default())
+}
+
+pub fn plan(member: &Member, look: &Look) -> Result<Homecoming> {
+    let kind = look.catalogue.require(&member.kind)?;
+    if !member.folder.is_dir() {
+        return Err(declined(format!("its folder {} is gone", member.folder.display())));
+    }
+    let stored = member.has_record.then(|| Record::load(&member.name)).transpose()?.flatten();
+    let mut notes = Vec::new();
+    if stored.is_none() {
+        notes.extend(member.arguments.is_none().then(|| "its arguments could not be seen".to_owned()));
+        notes.extend(
+            (!member.dropped.is_empty())
+                .then(|| format!("dropped {}, which may hold a secret", member.dropped.join(", "))),
+        );
+    }
+    let member = Member { has_record: stored.is_some(), ..member.clone() };
+    let record = stored.unwrap_or_else(|| member.to_record());
+    let plan = match Plan::resumed(kind, record.clone())? {
+        Some(plan) => plan,
+        None => {
+            let cause = if record.session.has_begun {
+                "its conversation could not be told"
+            } else {
+                "no prompt of it was seen"
+            };
+            notes.push(format!("{cause}, so it starts afresh"));
+            Plan::fresh(kind, record, &[], None)?
+        }
+    };
+    Ok(Homecoming { member, plan, notes })
+}
+
+/// `earlier` are those that this restore has launched, so that two from one window share one again.
+pub fn launch(Homecoming { member, plan, .. }: Homecoming, earlier: &[(Member, Launched)]) -> Result<Launched> {
+    let look = refresh::look_everywhere();
+    let _name = member.has_record.then(|| Record::claim(&member.name)).transpose()?;
+    if member.has_record {
+        let stored = Record::load(&member.name)?;
+        let is_running = stored.as_ref().is_some_and(|record| record.run.as_ref().is_some_and(|run| run.is_alive()));
+        if is_running || stored.is_none_or(|record| record.lifecycle == Lifecycle::Stopped) {
+            forget(&member)?;
+            return Err(declined("it has been started or stopped since"));
+        }
+    }
+    let (session, window, _) = place(&member.address);
+    let panes: Vec<&Pane> = look.server(&member.run.socket).into_iter().flat_map(|server| &server.panes).collect();
+    let in_session = || panes.iter().filter(|pane| place(&pane.address).0 == session);
+    let is_its_old_place = |pane: &&&Pane| pane.address == member.address || pane.window_name == member.window_name;
+    let idle = in_session()
+        .filter(is_its_old_place)
+        .filter(|pane| is_idle_in(pane, &member))
+        .min_by_key(|pane| pane.address != member.address);
+    let neighbour = earlier.iter().rfind(|(other, _)| {
+        let (other_session, other_window, _) = place(&other.address);
+        (other.run.server, &other_session, other_window) == (member.run.server, &session, window)
+    });
+    let spot = match (idle, neighbour, in_session().next()) {
+        (Some(idle), ..) => Spot::Replace(&idle.id),
+        (_, Some((_, neighbour)), _) => Spot::Beside(&neighbour.pane.id),
+        (.., Some(pane)) => Spot::Window { session: &pane.session, name: &member.window_name },
+        _ => Spot::Session { session: &session, name: Some(&member.window_name) },
+    };
+    let tenure =
+        if member.has_record { Tenure::Managed } else { Tenure::Free { in_shell: member.in_shell || idle.is_some() } };
+    let launched = pane::launch(plan, &member.run.socket, &spot, tenure)?;
+    forget(&member).map(|()| launched)
+}
+
+/// One that exits at once stays on the roster, for another try.
+pub fn await_up(member: &Member, launched: &Launched) -> Result<()> {
+    let outcome = launched.await_up(START_UP).map(drop);
+    if outcome.is_err() && !launched.run.is_alive() {
+        Roster::update(|roster| roster.agents.push(member.clone()))?;
+    }
+    outcome
+}
+
+fn forget(member: &Member) -> Result<()> {
+    Roster::update(|roster| roster.agents.retain(|other| other.run != member.run))
+}
+
+/// A shell at its prompt in the agent's folder, as tmux-resurrect leaves one.
+fn is_idle_in(pane: &Pane, member: &Member) -> bool {
+    let table = Table::sweep(&Native);
+    let words = Native.arguments(pane.pid);
+    let program = words.first().and_then(|word| word.rsplit('/').next()).unwrap_or_default().trim_start_matches('-');
+    let runs_no_script = words.iter().skip(1).all(|word| word.starts_with('-') && word != "-c");
+    (is_shell(program) || program == "fish")
+        && runs_no_script
+        && Native.folder(pane.pid).as_ref() == Some(&member.folder)
+        && table.get(pane.pid).is_some_and(|shell| shell.foreground && table.children(shell).is_empty())
+}

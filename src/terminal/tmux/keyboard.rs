@@ -1,0 +1,59 @@
+//! Types into one pane. tmux itself checks, in the same command, that the keys can go nowhere else.
+
+use anyhow::Result;
+
+use super::survey::Pane;
+use super::{PATIENCE, Tmux, words};
+use crate::model::refusal::declined;
+use crate::system::command::{self, Running};
+
+pub struct Keyboard {
+    socket: String,
+    pane: String,
+    /// Expands to why the pane must get no keys, else to nothing.
+    obstacle: String,
+}
+
+impl Keyboard {
+    pub fn new(socket: &str, pane: &Pane) -> Self {
+        let obstacles = [
+            (format!("#{{!=:#{{pane_pid}},{}}}", pane.pid), "it holds another program now"),
+            ("pane_dead".to_owned(), "its program has exited"),
+            ("pane_in_mode".to_owned(), "it is in copy mode or the like; leave that first"),
+            ("pane_synchronized".to_owned(), "synchronize-panes would copy the keys to other panes; turn it off"),
+            ("pane_input_off".to_owned(), "its input is off; run select-pane -e on it"),
+        ];
+        let obstacle =
+            obstacles.iter().rfold(String::new(), |rest, (test, cause)| format!("#{{?{test},{cause},{rest}}}"));
+        Self { socket: socket.to_owned(), pane: pane.id.clone(), obstacle }
+    }
+
+    /// `key` is one of tmux's names, from a driver.
+    pub fn press(&self, key: &str) -> Result<()> {
+        self.refuse(&Tmux(&self.socket).run(&[self.guarded(&format!("send-keys -t {} {key}", self.pane))])?)
+    }
+
+    /// As one bracketed paste, through a buffer of our own that is gone afterwards.
+    pub fn paste(&self, text: &str) -> Result<()> {
+        let buffer = format!("tmuster-{}", std::process::id());
+        let commands = [
+            words(&["load-buffer", "-b", &buffer, "-"]),
+            self.guarded(&format!("paste-buffer -pr -b {buffer} -t {}", self.pane)),
+            words(&["delete-buffer", "-b", &buffer]),
+        ];
+        let mut tmux = Tmux(&self.socket).command(&[], &commands);
+        self.refuse(&Running::start(&mut tmux, command::input(text)?, PATIENCE)?.stdout()?)
+    }
+
+    fn guarded(&self, action: &str) -> tmux_interface::TmuxCommand<'static> {
+        let tell = format!("display-message -p -t {} '{}'", self.pane, self.obstacle);
+        words(&["if-shell", "-F", "-t", &self.pane, &self.obstacle, &tell, action])
+    }
+
+    fn refuse(&self, obstacle: &str) -> Result<()> {
+        match obstacle.trim() {
+            "" => Ok(()),
+            cause => Err(declined(format!("cannot type into pane {}: {cause}", self.pane))),
+        }
+    }
+}

@@ -1,0 +1,105 @@
+//! Opens panes for agents, and clears up after them.
+
+use std::path::Path;
+use std::process::Stdio;
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::{Tmux, escape, words};
+use crate::system::command::Running;
+use crate::system::{files, paths};
+
+/// A new server first reads the user's configuration, with all its plugins.
+const SERVER_START: Duration = Duration::from_secs(30);
+const OPENED: &str = "#{pane_id} #{pane_pid} #{session_name}:#{window_index}.#{pane_index}";
+
+/// Where a new pane goes. None of these moves a client.
+pub enum Spot<'a> {
+    /// A new window of the session with this id.
+    Window {
+        session: &'a str,
+        name: &'a str,
+    },
+    /// A new session, and a new server if there is none.
+    Session {
+        session: &'a str,
+        name: Option<&'a str>,
+    },
+    Beside(&'a str),
+    /// In place of what this pane holds.
+    Replace(&'a str),
+}
+
+#[derive(Clone, Debug)]
+pub struct Opened {
+    pub id: String,
+    pub pid: u32,
+    pub address: String,
+}
+
+/// `command` has several words, so tmux runs it with no shell. `unset` must not reach a new server's environment.
+pub fn open(tmux: Tmux<'_>, spot: &Spot<'_>, folder: &Path, command: &[&str], unset: &[String]) -> Result<Opened> {
+    // tmux expands names and folders as formats.
+    let folder = escape::option(&folder.to_string_lossy());
+    let (session, name) = match spot {
+        Spot::Window { session, name } => (format!("{session}:"), escape::option(name)),
+        Spot::Session { session, name } => (escape::option(session), escape::option(name.unwrap_or("shell"))),
+        Spot::Beside(_) | Spot::Replace(_) => Default::default(),
+    };
+    let verb: &[&str] = match spot {
+        Spot::Window { .. } => &["new-window", "-dP", "-F", OPENED, "-t", &session, "-n", &name],
+        Spot::Session { .. } => {
+            &["new-session", "-dP", "-F", OPENED, "-x", "160", "-y", "48", "-s", &session, "-n", &name]
+        }
+        Spot::Beside(pane) => &["split-window", "-dhP", "-F", OPENED, "-t", pane],
+        Spot::Replace(pane) => &["respawn-pane", "-k", "-t", pane],
+    };
+    let mut commands = vec![words(&[verb, &["-c", &folder, "--"], command].concat())];
+    if let Spot::Replace(pane) = spot {
+        commands.push(words(&["display-message", "-p", "-t", pane, OPENED]));
+    }
+    // With `-S`, tmux does not make the socket's folder, which a reboot removes.
+    Path::new(tmux.0).parent().map(files::create_private_folder).transpose()?;
+    let mut client = tmux.command(&[], &commands);
+    client.current_dir(paths::home().filter(|home| home.is_dir()).unwrap_or_else(|| "/".into()));
+    unset.iter().fold(&mut client, |client, name| client.env_remove(name));
+    let output = Running::start(&mut client, Stdio::null(), SERVER_START)?.stdout().context("cannot open a pane")?;
+    let opened = |line: &str| match line.splitn(3, ' ').collect::<Vec<&str>>()[..] {
+        [id, pid, address] if id.starts_with('%') => {
+            Some(Opened { id: id.into(), pid: pid.parse().ok()?, address: address.into() })
+        }
+        _ => None,
+    };
+    output.lines().find_map(opened).with_context(|| format!("tmux opened no pane, and said: {output}"))
+}
+
+/// `value` is one of `remain-on-exit`; `None` returns to the user's setting.
+pub fn remain_on_exit(tmux: Tmux<'_>, pane: &str, value: Option<&str>) -> Result<()> {
+    let flags = if value.is_some() { "-pq" } else { "-pqu" };
+    tmux.run(&[words(&[&["set-option", flags, "-t", pane, "remain-on-exit"][..], value.as_slice()].concat())]).map(drop)
+}
+
+/// What it showed last, with what scrolled off.
+pub fn last_words(tmux: Tmux<'_>, pane: &str) -> Result<String> {
+    tmux.run(&[words(&["capture-pane", "-pJ", "-S", "-50", "-t", pane])])
+}
+
+/// How the program of a pane that remains has ended. `None` while it runs, and an error if the pane is not its.
+pub fn ending(tmux: Tmux<'_>, pane: &str, pid: u32) -> Result<Option<String>> {
+    let format = "#{pane_id} #{pane_pid} #{pane_dead} #{?pane_dead_signal,signal #{pane_dead_signal},#{?#{!=:#{pane_dead_status},},status #{pane_dead_status},}}";
+    let answer = tmux.run(&[words(&["display-message", "-p", "-t", pane, format])])?;
+    let state = answer.strip_prefix(&format!("{pane} {pid} ")).with_context(|| format!("pane {pane} is gone"))?;
+    let ending = state.strip_prefix("1 ").map(str::trim);
+    if ending == Some("") {
+        // tmux can miss a child's exit until its next one.
+        tmux.run(&[words(&["run-shell", "-b", "true"])])?;
+    }
+    Ok(ending.filter(|ending| !ending.is_empty()).map(str::to_owned))
+}
+
+/// Only if it still is the pane of that process, and that has exited.
+pub fn close_if_dead(tmux: Tmux<'_>, pane: &str, pid: u32) -> Result<()> {
+    let test = format!("#{{&&:#{{pane_dead}},#{{==:#{{pane_pid}},{pid}}}}}");
+    tmux.run(&[words(&["if-shell", "-F", "-t", pane, &test, &format!("kill-pane -t {pane}")])]).map(drop)
+}

@@ -1,0 +1,146 @@
+//! The keys that act on the selected agent while the picker stays open.
+
+use std::sync::mpsc::Sender;
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::{Duration, Instant};
+
+use ratatui::crossterm::event::{KeyCode, KeyEvent, KeyModifiers};
+use skim::binds::KeyMap;
+use skim::tui::actions::{Action, ActionCallback};
+use skim::tui::{App, Event};
+
+use super::{PROMPT, agent_of};
+use crate::model::agent::Agent;
+use crate::terminal::tmux::glance::Glance;
+
+pub const HEADER: &str = "Enter go · ^Y approve · ^X deny · ^S send · ^T interrupt · ^Z snooze · Esc close";
+const COMPOSING: &str = "Enter send · Esc back";
+/// A request that took another's place this recently is not the one that the key was meant for.
+const READING: Duration = Duration::from_millis(500);
+
+pub enum Deed {
+    /// With the screen that the preview showed.
+    Approve(Option<Glance>),
+    Deny(Option<Glance>),
+    Send(String),
+    Interrupt,
+    Snooze,
+}
+
+/// The agent is as the user saw it.
+pub type Order = (Agent, Deed);
+
+/// What the preview shows, and whether a line is being written.
+#[derive(Clone, Default)]
+pub struct Desk(Arc<Mutex<State>>);
+
+#[derive(Default)]
+struct State {
+    previewed: Option<(Agent, Option<Glance>)>,
+    replaced: Option<Instant>,
+    composing: Option<Composing>,
+}
+
+struct Composing {
+    agent: Agent,
+    query: String,
+    keymap: KeyMap,
+}
+
+impl Desk {
+    fn state(&self) -> MutexGuard<'_, State> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    pub fn note_preview(&self, agent: &Agent, screen: Option<Glance>) {
+        let mut state = self.state();
+        let is_replaced = |(old, _): &(Agent, _)| {
+            old.pid == agent.pid && (old.since, &old.activity) != (agent.since, &agent.activity)
+        };
+        if state.previewed.as_ref().is_some_and(is_replaced) {
+            state.replaced = Some(Instant::now());
+        }
+        state.previewed = Some((agent.clone(), screen));
+    }
+
+    /// The pid of the agent that a line is being written to.
+    pub fn addressee(&self) -> Option<u32> {
+        self.state().composing.as_ref().map(|composing| composing.agent.pid)
+    }
+
+    pub fn bind(&self, keymap: &mut KeyMap, orders: &Sender<Order>) {
+        type Make = fn(Option<Glance>) -> Deed;
+        let deeds: [(char, Make); 4] =
+            [('y', Deed::Approve), ('x', Deed::Deny), ('t', |_| Deed::Interrupt), ('z', |_| Deed::Snooze)];
+        for (letter, make) in deeds {
+            let (desk, orders) = (self.clone(), orders.clone());
+            bind(keymap, control(letter), move |app| match desk.shown(app) {
+                Ok((agent, screen)) => order(app, &orders, (agent, make(screen))),
+                Err(cause) => tell(app, cause),
+            });
+        }
+        let (desk, orders) = (self.clone(), orders.clone());
+        bind(keymap, control('s'), move |app| desk.compose(app, &orders));
+    }
+
+    fn shown(&self, app: &App) -> Result<(Agent, Option<Glance>), &'static str> {
+        let (state, selected) = (self.state(), app.item_list.selected());
+        let is_selected =
+            |(agent, _): &(Agent, _)| selected.as_ref().and_then(agent_of).is_some_and(|other| other.pid == agent.pid);
+        let shown =
+            state.previewed.clone().filter(is_selected).ok_or("Nothing was done: the preview does not show it yet")?;
+        match state.replaced.is_some_and(|at| at.elapsed() < READING) {
+            true => Err("Nothing was done: it has just changed"),
+            false => Ok(shown),
+        }
+    }
+
+    fn compose(&self, app: &mut App, orders: &Sender<Order>) {
+        let Some(selected) = app.item_list.selected() else { return };
+        let Some(agent) = agent_of(&selected).cloned() else { return };
+        let (query, mut keymap) = (std::mem::take(&mut app.input.value), KeyMap::default());
+        for (key, sends) in [(KeyCode::Enter, true), (KeyCode::Esc, false)] {
+            let (desk, orders) = (self.clone(), orders.clone());
+            bind(&mut keymap, key.into(), move |app| desk.finish(app, sends.then_some(&orders)));
+        }
+        (app.input.prompt, app.header.header, app.options.disabled) =
+            (format!("to {}> ", agent.name), COMPOSING.to_owned(), true);
+        app.input.move_to_end();
+        super::show(app, vec![Arc::clone(&selected.item)], vec![selected], 0);
+        self.state().composing =
+            Some(Composing { agent, query, keymap: std::mem::replace(&mut app.options.keymap, keymap) });
+    }
+
+    fn finish(&self, app: &mut App, orders: Option<&Sender<Order>>) {
+        let Some(Composing { agent, query, keymap }) = self.state().composing.take() else { return };
+        let line = std::mem::replace(&mut app.input.value, query);
+        (app.input.prompt, app.header.header) = (PROMPT.to_owned(), HEADER.to_owned());
+        (app.options.keymap, app.options.disabled) = (keymap, false);
+        app.input.move_to_end();
+        if let Some(orders) = orders {
+            order(app, orders, (agent, Deed::Send(line)));
+        }
+    }
+}
+
+fn control(letter: char) -> KeyEvent {
+    KeyEvent::new(KeyCode::Char(letter), KeyModifiers::CONTROL)
+}
+
+fn bind(keymap: &mut KeyMap, key: KeyEvent, act: impl Fn(&mut App) + Send + 'static) {
+    let callback = ActionCallback::new_sync(move |app| {
+        act(app);
+        Ok(vec![Event::Render])
+    });
+    keymap.insert(key, vec![Action::Custom(callback)]);
+}
+
+fn order(app: &mut App, orders: &Sender<Order>, order: Order) {
+    tell(app, "…");
+    let _closing = orders.send(order);
+}
+
+/// Below the keys.
+pub fn tell(app: &mut App, notice: &str) {
+    app.header.header = format!("{}\n{notice}", app.header.header.lines().next().unwrap_or_default());
+}

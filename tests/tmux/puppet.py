@@ -1,0 +1,134 @@
+#!/usr/bin/env python3
+"""A stand-in for Claude Code that takes keys: an input box, a permission prompt, a session file and a transcript.
+
+Prompts: `slow`, `fail`, `run COMMAND [&& COMMAND]` (one request each), `/menu`, `/clear`, `/exit`. Others are echoed.
+Each launch is noted in ~/launches, and each answer in ~/answers.
+"""
+import json
+import os
+import re
+import signal
+import sys
+import time
+import tty
+import uuid
+from datetime import datetime, timezone
+from pathlib import Path
+
+HOME = Path.home()
+ROOT = Path(os.environ.get("CLAUDE_CONFIG_DIR", HOME / ".claude"))
+RULE = "─" * 40
+ARGUMENTS = sys.argv[1:]
+
+
+def flag(name):
+    return ARGUMENTS[ARGUMENTS.index(name) + 1] if name in ARGUMENTS else None
+
+
+def append(path, record):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a") as file:
+        file.write(json.dumps(record) + "\n")
+
+
+class Puppet:
+    def __init__(self):
+        self.session = flag("--resume") or flag("--session-id") or str(uuid.uuid4())
+        self.started = int(time.time() * 1000)
+        self.box, self.requests, self.menu, self.status = "", [], False, None
+
+    def record(self, role, content, **more):
+        folder = ROOT / "projects" / re.sub("[^A-Za-z0-9]", "-", os.getcwd())
+        message = {"id": str(uuid.uuid4()), "model": "mock", "content": content, "stop_reason": more.pop("stop", None)}
+        at = datetime.now(timezone.utc).isoformat()
+        append(folder / f"{self.session}.jsonl", {"type": role, "timestamp": at, "message": message, **more})
+
+    def become(self, status):
+        self.status = status
+        state = {
+            "sessionId": self.session, "cwd": os.getcwd(), "startedAt": self.started, "status": status,
+            "statusUpdatedAt": int(time.time() * 1000),
+        }
+        (ROOT / "sessions").mkdir(parents=True, exist_ok=True)
+        (ROOT / f"sessions/{os.getpid()}.next").write_text(json.dumps(state))
+        (ROOT / f"sessions/{os.getpid()}.next").rename(ROOT / f"sessions/{os.getpid()}.json")
+
+    def draw(self):
+        if self.requests:
+            rows = [RULE, self.requests[0], "Do you want to proceed?", "1. Yes", "2. Yes, always", "esc to cancel"]
+        elif self.menu:
+            rows = [RULE, "Select model"]
+        else:
+            shown = "[Pasted text #1]" if "\n" in self.box else self.box or "\x1b[2mTry something\x1b[0m"
+            rows = [RULE, f"❯ {shown}", RULE]
+        print("\x1b[?2004h\x1b[2J\x1b[H" + "\r\n".join(rows), end="", flush=True)
+
+    def go_on(self, reply):
+        if self.requests:
+            call = {"type": "tool_use", "id": "call", "name": "Bash", "input": {"command": self.requests[0]}}
+            self.record("assistant", [call], stop="tool_use")
+            self.become("waiting")
+        else:
+            self.record("assistant", [{"type": "text", "text": reply}], stop="end_turn", isApiErrorMessage=reply == "fail")
+            self.become("idle")
+
+    def submit(self, prompt):
+        if prompt == "/exit" and not os.environ.get("PUPPET_DEAF"):
+            sys.exit(0)
+        if prompt.startswith("/"):
+            self.menu = prompt == "/menu"
+            self.session = str(uuid.uuid4()) if prompt == "/clear" else self.session
+            return self.become("idle")
+        append(HOME / "prompts", prompt)
+        self.record("user", prompt)
+        self.become("busy")
+        if prompt != "slow":
+            self.requests = prompt[4:].split(" && ") if prompt.startswith("run ") else []
+            self.go_on(prompt)
+
+    def press(self, key):
+        if self.requests:
+            append(HOME / "answers", f"{self.requests.pop(0)}: {key}")
+            self.record("user", [{"type": "tool_result", "tool_use_id": "call"}])
+            self.go_on("answered")
+        elif key == "\x1b":
+            self.menu = False
+            if self.status == "busy":
+                self.record("user", "[Request interrupted by user]")
+                self.become("idle")
+        elif key == "\r":
+            prompt, self.box = self.box.strip(), ""
+            self.submit(prompt)
+        elif key == "\x1a":
+            os.kill(0, signal.SIGTSTP)
+        else:
+            self.box = "" if key == "\x15" else self.box + key
+
+    def run(self):
+        tty.setraw(0)
+        self.become("idle")
+        if flag("--"):
+            self.submit(flag("--"))
+        while True:
+            self.draw()
+            typed = os.read(0, 4096) or sys.exit(1)
+            while typed.count(b"\x1b[200~") > typed.count(b"\x1b[201~"):
+                typed += os.read(0, 4096)
+            for paste, key in re.findall("\x1b\\[200~(.*?)\x1b\\[201~|(.)", typed.decode(), re.S):
+                if key:
+                    self.press(key)
+                else:
+                    self.box += paste + os.environ.get("PUPPET_INTRUDER", "")
+
+
+append(HOME / "launches", {"arguments": ARGUMENTS, "folder": os.getcwd(), "environment": dict(os.environ)})
+if "--crash" in ARGUMENTS or (HOME / "crash").exists():
+    sys.exit("unknown option --crash")
+if "-p" in ARGUMENTS:
+    asked = sys.stdin.read()
+    time.sleep(600 if asked == "slow" else 0)
+    print(f"\x1b[1m{asked}")
+    sys.exit(asked == "fail")
+if os.environ.get("PUPPET_DEAF"):
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)
+Puppet().run()
