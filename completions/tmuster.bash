@@ -16,6 +16,9 @@ _tmuster() {
             ",$1")
                 cmd="tmuster"
                 ;;
+            tmuster,adopt)
+                cmd="tmuster__subcmd__adopt"
+                ;;
             tmuster,approve)
                 cmd="tmuster__subcmd__approve"
                 ;;
@@ -25,11 +28,20 @@ _tmuster() {
             tmuster,completions)
                 cmd="tmuster__subcmd__completions"
                 ;;
+            tmuster,create)
+                cmd="tmuster__subcmd__create"
+                ;;
+            tmuster,deliver)
+                cmd="tmuster__subcmd__deliver"
+                ;;
             tmuster,demo)
                 cmd="tmuster__subcmd__demo"
                 ;;
             tmuster,deny)
                 cmd="tmuster__subcmd__deny"
+                ;;
+            tmuster,destroy)
+                cmd="tmuster__subcmd__destroy"
                 ;;
             tmuster,doctor)
                 cmd="tmuster__subcmd__doctor"
@@ -54,6 +66,9 @@ _tmuster() {
                 ;;
             tmuster,interrupt)
                 cmd="tmuster__subcmd__interrupt"
+                ;;
+            tmuster,library)
+                cmd="tmuster__subcmd__library"
                 ;;
             tmuster,list)
                 cmd="tmuster__subcmd__list"
@@ -82,6 +97,9 @@ _tmuster() {
             tmuster,resume)
                 cmd="tmuster__subcmd__resume"
                 ;;
+            tmuster,revive)
+                cmd="tmuster__subcmd__revive"
+                ;;
             tmuster,run)
                 cmd="tmuster__subcmd__run"
                 ;;
@@ -90,6 +108,9 @@ _tmuster() {
                 ;;
             tmuster,show)
                 cmd="tmuster__subcmd__show"
+                ;;
+            tmuster,source)
+                cmd="tmuster__subcmd__source"
                 ;;
             tmuster,start)
                 cmd="tmuster__subcmd__start"
@@ -100,11 +121,17 @@ _tmuster() {
             tmuster,stop)
                 cmd="tmuster__subcmd__stop"
                 ;;
+            tmuster,tasks)
+                cmd="tmuster__subcmd__tasks"
+                ;;
             tmuster,wait)
                 cmd="tmuster__subcmd__wait"
                 ;;
             tmuster,watch)
                 cmd="tmuster__subcmd__watch"
+                ;;
+            tmuster__subcmd__help,adopt)
+                cmd="tmuster__subcmd__help__subcmd__adopt"
                 ;;
             tmuster__subcmd__help,approve)
                 cmd="tmuster__subcmd__help__subcmd__approve"
@@ -115,11 +142,20 @@ _tmuster() {
             tmuster__subcmd__help,completions)
                 cmd="tmuster__subcmd__help__subcmd__completions"
                 ;;
+            tmuster__subcmd__help,create)
+                cmd="tmuster__subcmd__help__subcmd__create"
+                ;;
+            tmuster__subcmd__help,deliver)
+                cmd="tmuster__subcmd__help__subcmd__deliver"
+                ;;
             tmuster__subcmd__help,demo)
                 cmd="tmuster__subcmd__help__subcmd__demo"
                 ;;
             tmuster__subcmd__help,deny)
                 cmd="tmuster__subcmd__help__subcmd__deny"
+                ;;
+            tmuster__subcmd__help,destroy)
+                cmd="tmuster__subcmd__help__subcmd__destroy"
                 ;;
             tmuster__subcmd__help,doctor)
                 cmd="tmuster__subcmd__help__subcmd__doctor"
@@ -145,6 +181,9 @@ _tmuster() {
             tmuster__subcmd__help,interrupt)
                 cmd="tmuster__subcmd__help__subcmd__interrupt"
                 ;;
+            tmuster__subcmd__help,library)
+                cmd="tmuster__subcmd__help__subcmd__library"
+                ;;
             tmuster__subcmd__help,list)
                 cmd="tmuster__subcmd__help__subcmd__list"
                 ;;
@@ -169,6 +208,9 @@ _tmuster() {
             tmuster__subcmd__help,resume)
                 cmd="tmuster__subcmd__help__subcmd__resume"
                 ;;
+            tmuster__subcmd__help,revive)
+                cmd="tmuster__subcmd__help__subcmd__revive"
+                ;;
             tmuster__subcmd__help,run)
                 cmd="tmuster__subcmd__help__subcmd__run"
                 ;;
@@ -177,6 +219,9 @@ _tmuster() {
                 ;;
             tmuster__subcmd__help,show)
                 cmd="tmuster__subcmd__help__subcmd__show"
+                ;;
+            tmuster__subcmd__help,source)
+                cmd="tmuster__subcmd__help__subcmd__source"
                 ;;
             tmuster__subcmd__help,start)
                 cmd="tmuster__subcmd__help__subcmd__start"
@@ -187,11 +232,98 @@ _tmuster() {
             tmuster__subcmd__help,stop)
                 cmd="tmuster__subcmd__help__subcmd__stop"
                 ;;
+            tmuster__subcmd__help,tasks)
+                cmd="tmuster__subcmd__help__subcmd__tasks"
+                ;;
             tmuster__subcmd__help,wait)
                 cmd="tmuster__subcmd__help__subcmd__wait"
                 ;;
             tmuster__subcmd__help,watch)
                 cmd="tmuster__subcmd__help__subcmd__watch"
+                ;;
+            tmuster__subcmd__library,add)
+                cmd="tmuster__subcmd__library__subcmd__add"
+                ;;
+            tmuster__subcmd__library,edit)
+                cmd="tmuster__subcmd__library__subcmd__edit"
+                ;;
+            tmuster__subcmd__library,export)
+                cmd="tmuster__subcmd__library__subcmd__export"
+                ;;
+            tmuster__subcmd__library,help)
+                cmd="tmuster__subcmd__library__subcmd__help"
+                ;;
+            tmuster__subcmd__library,list)
+                cmd="tmuster__subcmd__library__subcmd__list"
+                ;;
+            tmuster__subcmd__library,remove)
+                cmd="tmuster__subcmd__library__subcmd__remove"
+                ;;
+            tmuster__subcmd__library,show)
+                cmd="tmuster__subcmd__library__subcmd__show"
+                ;;
+            tmuster__subcmd__library,validate)
+                cmd="tmuster__subcmd__library__subcmd__validate"
+                ;;
+            tmuster__subcmd__library__subcmd__help,add)
+                cmd="tmuster__subcmd__library__subcmd__help__subcmd__add"
+                ;;
+            tmuster__subcmd__library__subcmd__help,edit)
+                cmd="tmuster__subcmd__library__subcmd__help__subcmd__edit"
+                ;;
+            tmuster__subcmd__library__subcmd__help,export)
+                cmd="tmuster__subcmd__library__subcmd__help__subcmd__export"
+                ;;
+            tmuster__subcmd__library__subcmd__help,help)
+                cmd="tmuster__subcmd__library__subcmd__help__subcmd__help"
+                ;;
+            tmuster__subcmd__library__subcmd__help,list)
+                cmd="tmuster__subcmd__library__subcmd__help__subcmd__list"
+                ;;
+            tmuster__subcmd__library__subcmd__help,remove)
+                cmd="tmuster__subcmd__library__subcmd__help__subcmd__remove"
+                ;;
+            tmuster__subcmd__library__subcmd__help,show)
+                cmd="tmuster__subcmd__library__subcmd__help__subcmd__show"
+                ;;
+            tmuster__subcmd__library__subcmd__help,validate)
+                cmd="tmuster__subcmd__library__subcmd__help__subcmd__validate"
+                ;;
+            tmuster__subcmd__source,add)
+                cmd="tmuster__subcmd__source__subcmd__add"
+                ;;
+            tmuster__subcmd__source,help)
+                cmd="tmuster__subcmd__source__subcmd__help"
+                ;;
+            tmuster__subcmd__source,list)
+                cmd="tmuster__subcmd__source__subcmd__list"
+                ;;
+            tmuster__subcmd__source,remove)
+                cmd="tmuster__subcmd__source__subcmd__remove"
+                ;;
+            tmuster__subcmd__source,sync)
+                cmd="tmuster__subcmd__source__subcmd__sync"
+                ;;
+            tmuster__subcmd__source,trust)
+                cmd="tmuster__subcmd__source__subcmd__trust"
+                ;;
+            tmuster__subcmd__source__subcmd__help,add)
+                cmd="tmuster__subcmd__source__subcmd__help__subcmd__add"
+                ;;
+            tmuster__subcmd__source__subcmd__help,help)
+                cmd="tmuster__subcmd__source__subcmd__help__subcmd__help"
+                ;;
+            tmuster__subcmd__source__subcmd__help,list)
+                cmd="tmuster__subcmd__source__subcmd__help__subcmd__list"
+                ;;
+            tmuster__subcmd__source__subcmd__help,remove)
+                cmd="tmuster__subcmd__source__subcmd__help__subcmd__remove"
+                ;;
+            tmuster__subcmd__source__subcmd__help,sync)
+                cmd="tmuster__subcmd__source__subcmd__help__subcmd__sync"
+                ;;
+            tmuster__subcmd__source__subcmd__help,trust)
+                cmd="tmuster__subcmd__source__subcmd__help__subcmd__trust"
                 ;;
             *)
                 ;;
@@ -200,7 +332,7 @@ _tmuster() {
 
     case "${cmd}" in
         tmuster)
-            opts="-h -V --json --status --kind --all --no-filter --help --version list status show pick focus open mark watch events wait emit react send approve deny interrupt start stop resume restore run become init hooks report doctor demo names completions help"
+            opts="-h -V --json --status --kind --all --no-filter --help --version list status show pick focus open mark watch events wait emit react send approve deny interrupt start stop resume restore run create adopt destroy tasks library source deliver revive become init hooks report doctor demo names completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -211,6 +343,24 @@ _tmuster() {
                     return 0
                     ;;
                 --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__adopt)
+            opts="-h --as --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --as)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -267,6 +417,70 @@ _tmuster() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tmuster__subcmd__create)
+            opts="-h --kind --dir --worktree --template --model --permission-mode --archetype --prompt --timeout --dry-run --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --kind)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --worktree)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --template)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --model)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --permission-mode)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --archetype)
+                    COMPREPLY=($(compgen -W "repo service employee" -- "${cur}"))
+                    return 0
+                    ;;
+                --prompt)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --timeout)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__deliver)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tmuster__subcmd__demo)
             opts="-h --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
@@ -292,6 +506,20 @@ _tmuster() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__destroy)
+            opts="-h --keep --force --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 *)
                     COMPREPLY=()
                     ;;
@@ -368,8 +596,22 @@ _tmuster() {
             return 0
             ;;
         tmuster__subcmd__help)
-            opts="list status show pick focus mark watch events wait emit react send approve deny interrupt start stop resume restore run become init hooks report doctor demo names completions help"
+            opts="list status show pick focus mark watch events wait emit react send approve deny interrupt start stop resume restore run create adopt destroy tasks library source deliver revive become init hooks report doctor demo names completions help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__help__subcmd__adopt)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -423,6 +665,34 @@ _tmuster() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tmuster__subcmd__help__subcmd__create)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__help__subcmd__deliver)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tmuster__subcmd__help__subcmd__demo)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -438,6 +708,20 @@ _tmuster() {
             return 0
             ;;
         tmuster__subcmd__help__subcmd__deny)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__help__subcmd__destroy)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -563,6 +847,20 @@ _tmuster() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tmuster__subcmd__help__subcmd__library)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tmuster__subcmd__help__subcmd__list)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -675,6 +973,20 @@ _tmuster() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tmuster__subcmd__help__subcmd__revive)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tmuster__subcmd__help__subcmd__run)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -717,6 +1029,20 @@ _tmuster() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tmuster__subcmd__help__subcmd__source)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tmuster__subcmd__help__subcmd__start)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
@@ -746,6 +1072,20 @@ _tmuster() {
             return 0
             ;;
         tmuster__subcmd__help__subcmd__stop)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__help__subcmd__tasks)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -818,6 +1158,248 @@ _tmuster() {
         tmuster__subcmd__interrupt)
             opts="-h --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__library)
+            opts="-h --help list show add edit remove export validate help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__library__subcmd__add)
+            opts="-h --name --force --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__library__subcmd__edit)
+            opts="-h --help template preset prompt skill mcp workflow plugin"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__library__subcmd__export)
+            opts="-h --help template preset prompt skill mcp workflow plugin"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__library__subcmd__help)
+            opts="list show add edit remove export validate help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__library__subcmd__help__subcmd__add)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__library__subcmd__help__subcmd__edit)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__library__subcmd__help__subcmd__export)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__library__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__library__subcmd__help__subcmd__list)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__library__subcmd__help__subcmd__remove)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__library__subcmd__help__subcmd__show)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__library__subcmd__help__subcmd__validate)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__library__subcmd__list)
+            opts="-h --json --help template preset prompt skill mcp workflow plugin"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__library__subcmd__remove)
+            opts="-h --help template preset prompt skill mcp workflow plugin"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__library__subcmd__show)
+            opts="-h --help template preset prompt skill mcp workflow plugin"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__library__subcmd__validate)
+            opts="-h --help template preset prompt skill mcp workflow plugin"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
@@ -977,8 +1559,22 @@ _tmuster() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tmuster__subcmd__revive)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tmuster__subcmd__run)
-            opts="-h --kind --dir --model --permission-mode --timeout --help"
+            opts="-h --kind --dir --worktree --template --model --permission-mode --timeout --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -989,6 +1585,14 @@ _tmuster() {
                     return 0
                     ;;
                 --dir)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --worktree)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --template)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
@@ -1012,12 +1616,16 @@ _tmuster() {
             return 0
             ;;
         tmuster__subcmd__send)
-            opts="-h --wait --timeout --help"
+            opts="-h --wait --queue --priority --timeout --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
             fi
             case "${prev}" in
+                --priority)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --timeout)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1043,8 +1651,198 @@ _tmuster() {
             COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
             return 0
             ;;
+        tmuster__subcmd__source)
+            opts="-h --help add list sync trust remove help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__source__subcmd__add)
+            opts="-h --name --ref --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --name)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --ref)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__source__subcmd__help)
+            opts="add list sync trust remove help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__source__subcmd__help__subcmd__add)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__source__subcmd__help__subcmd__help)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__source__subcmd__help__subcmd__list)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__source__subcmd__help__subcmd__remove)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__source__subcmd__help__subcmd__sync)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__source__subcmd__help__subcmd__trust)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 4 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__source__subcmd__list)
+            opts="-h --json --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__source__subcmd__remove)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__source__subcmd__sync)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__source__subcmd__trust)
+            opts="-h --yes --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
         tmuster__subcmd__start)
-            opts="-h --kind --dir --model --permission-mode --worktree --prompt --timeout --dry-run --help"
+            opts="-h --kind --dir --worktree --template --model --permission-mode --archetype --prompt --timeout --dry-run --help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -1058,6 +1856,14 @@ _tmuster() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                --worktree)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
+                --template)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 --model)
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
@@ -1066,8 +1872,8 @@ _tmuster() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
-                --worktree)
-                    COMPREPLY=($(compgen -f "${cur}"))
+                --archetype)
+                    COMPREPLY=($(compgen -W "repo service employee" -- "${cur}"))
                     return 0
                     ;;
                 --prompt)
@@ -1110,6 +1916,24 @@ _tmuster() {
                 return 0
             fi
             case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__tasks)
+            opts="-h --json --cancel --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                --cancel)
+                    COMPREPLY=($(compgen -f "${cur}"))
+                    return 0
+                    ;;
                 *)
                     COMPREPLY=()
                     ;;
@@ -1163,7 +1987,7 @@ else
 fi
 
 _tmuster_with_names() {
-    if [[ $COMP_CWORD == 2 && $2 != -* && " show focus open mark " == *" $3 "* ]]; then
+    if [[ $COMP_CWORD == 2 && $2 != -* && " show focus open mark wait send approve deny interrupt stop adopt destroy tasks " == *" $3 "* ]]; then
         local name quoted
         COMPREPLY=()
         while IFS= read -r name; do

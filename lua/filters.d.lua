@@ -32,7 +32,7 @@
 ---@field subagents integer
 ---@field pane? string
 ---@field location tmuster.Location
----@field lifecycle? string
+---@field lifecycle? "starting"|"running"|"stopping"
 ---@field snoozedUntil? string
 ---@field terminals string[]
 

@@ -20,6 +20,8 @@ mod view;
 
 mod control;
 
+mod managed;
+
 mod watch;
 
 mod cli;

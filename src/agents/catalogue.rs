@@ -27,6 +27,11 @@ pub struct Kind {
 }
 
 impl Kind {
+    /// Those of these arguments that are for every launch. With no driver to tell, all are.
+    pub fn lasting(&self, arguments: &[String]) -> Vec<String> {
+        self.adapter.driver().map_or_else(|| arguments.to_vec(), |driver| driver.flags.sort(arguments).lasting)
+    }
+
     pub fn flags(&self) -> &'static Flags {
         self.adapter.driver().map_or(&Flags::NONE, |driver| &driver.flags)
     }
@@ -65,6 +70,10 @@ impl Catalogue {
 
     pub fn get(&self, name: &str) -> Option<&Kind> {
         self.kinds.iter().find(|kind| kind.name.eq_ignore_ascii_case(name))
+    }
+
+    pub fn label<'a>(&'a self, name: &'a str) -> &'a str {
+        self.get(name).map_or(name, |kind| &kind.manifest.label)
     }
 
     pub fn require(&self, name: &str) -> Result<&Kind> {

@@ -8,7 +8,7 @@ use crate::control::refresh;
 /// What clap cannot know: that a `NAME` is one of the live agents.
 const BASH_NAMES: &str = r#"
 _tmuster_with_names() {
-    if [[ $COMP_CWORD == 2 && $2 != -* && " show focus open mark " == *" $3 "* ]]; then
+    if [[ $COMP_CWORD == 2 && $2 != -* && " show focus open mark wait send approve deny interrupt stop adopt destroy tasks " == *" $3 "* ]]; then
         local name quoted
         COMPREPLY=()
         while IFS= read -r name; do
@@ -21,7 +21,7 @@ _tmuster_with_names() {
 }
 complete -F _tmuster_with_names tmuster
 "#;
-const FISH_NAMES: &str = "complete -c tmuster -n '__fish_seen_subcommand_from show focus open mark' -f -a '(command tmuster names 2>/dev/null)'\n";
+const FISH_NAMES: &str = "complete -c tmuster -n '__fish_seen_subcommand_from show focus open mark wait send approve deny interrupt stop adopt destroy tasks' -f -a '(command tmuster names 2>/dev/null)'\n";
 const ZSH_NAMES: &str = r#"
 _tmuster_names() {
     local -a names=(${(f)"$(command tmuster names 2>/dev/null)"})

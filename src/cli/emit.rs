@@ -41,7 +41,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 /// The hidden verb that runs rules and raises alerts.
 pub fn react() -> Result<()> {
-    crate::store::log::swallow_panics();
     serde_json::from_reader::<_, events::Reaction>(std::io::stdin().lock())?.carry_out();
     Ok(())
 }

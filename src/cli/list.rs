@@ -2,8 +2,11 @@ use anyhow::Result;
 use clap::Args;
 
 use super::{output, target};
+use crate::control::launch::start;
 use crate::control::refresh;
+use crate::model::agent::Agent;
 use crate::model::status::Status;
+use crate::store::records::Record;
 use crate::view::scene::Scene;
 use crate::view::table;
 
@@ -18,8 +21,8 @@ pub struct Arguments {
     /// Only agents of these kinds, such as claude
     #[arg(long, value_name = "KIND", value_delimiter = ',')]
     kind: Vec<String>,
-    /// Accepted for scripts: nothing is left out of the list without it
-    #[arg(long, hide = true)]
+    /// Also the managed agents that have no process
+    #[arg(long)]
     all: bool,
     /// Leave out filters.lua
     #[arg(long)]
@@ -28,6 +31,12 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let look = refresh::look();
+    let records = if arguments.all { Record::all() } else { Vec::new() };
+    let dormant = records
+        .into_iter()
+        .filter_map(output::or_warn)
+        .filter(|record| !record.is_note && start::agent_of(record, &look).is_none());
+    let dormant: Vec<Agent> = dormant.map(|record| record.to_agent(look.catalogue.label(&record.kind))).collect();
     let mut scene = if arguments.no_filter {
         Scene::unfiltered(look.agents(), &look.config, look.now)
     } else {
@@ -40,6 +49,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         look.catalogue.require(kind)?;
     }
     let agents = &mut scene.agents;
+    agents.extend(&dormant);
     agents.retain(|agent| arguments.status.is_empty() || arguments.status.contains(&agent.status));
     agents.retain(|agent| {
         arguments.kind.is_empty() || arguments.kind.iter().any(|kind| kind.eq_ignore_ascii_case(&agent.kind))

@@ -1,8 +1,10 @@
 //! The command line: a file for each verb, which parses, calls and prints.
 
+mod adopt;
 mod answer;
 mod completions;
 mod demo;
+mod destroy;
 mod doctor;
 mod emit;
 mod events;
@@ -10,6 +12,7 @@ mod focus;
 mod hooks;
 mod init;
 mod interrupt;
+mod library;
 mod list;
 mod mark;
 mod output;
@@ -20,10 +23,12 @@ mod resume;
 mod run;
 mod send;
 mod show;
+mod source;
 mod start;
 mod status;
 mod stop;
 mod target;
+mod tasks;
 mod wait;
 mod watch;
 
@@ -38,6 +43,7 @@ use clap::{Parser, Subcommand};
 
 use crate::control::drive::answer::Answer;
 use crate::control::launch::handover;
+use crate::managed::{courier, service};
 use crate::model::refusal::Refusal;
 use crate::store::log;
 
@@ -105,6 +111,24 @@ enum Verb {
     Restore(restore::Arguments),
     /// Run one turn with no screen, and print the reply
     Run(run::Arguments),
+    /// Set up an agent, without starting it
+    Create(start::Arguments),
+    /// Manage an agent that is already running
+    Adopt(adopt::Arguments),
+    /// Stop a managed agent, and remove what tmuster made for it
+    Destroy(destroy::Arguments),
+    /// Show queues, schedules and outcomes, or cancel a task
+    Tasks(tasks::Arguments),
+    /// Keep templates and their parts
+    Library(library::Arguments),
+    /// Use the items of a git repository or a folder
+    Source(source::Arguments),
+    /// Work through an agent's queue
+    #[command(hide = true)]
+    Deliver { name: String },
+    /// Bring a service back
+    #[command(hide = true)]
+    Revive { name: String },
     /// Become the program that comes through a FIFO
     #[command(hide = true)]
     Become { fifo: std::path::PathBuf },
@@ -147,12 +171,20 @@ pub fn run() -> ExitCode {
         Verb::Events(arguments) => events::run(&arguments),
         Verb::Wait(arguments) => wait::run(&arguments),
         Verb::Emit(arguments) => emit::run(&arguments),
-        Verb::React => emit::react(),
+        Verb::React => unattended(emit::react),
         Verb::Send(arguments) => send::run(&arguments),
         Verb::Approve(arguments) => answer::run(&arguments, Answer::Approve),
         Verb::Deny(arguments) => answer::run(&arguments, Answer::Deny),
         Verb::Interrupt(arguments) => interrupt::run(&arguments),
-        Verb::Start(arguments) => start::run(&arguments),
+        Verb::Start(arguments) => start::start(&arguments),
+        Verb::Create(arguments) => start::create(&arguments),
+        Verb::Adopt(arguments) => adopt::run(&arguments),
+        Verb::Destroy(arguments) => destroy::run(&arguments),
+        Verb::Tasks(arguments) => tasks::run(&arguments),
+        Verb::Library(arguments) => library::run(&arguments),
+        Verb::Source(arguments) => source::run(&arguments),
+        Verb::Deliver { name } => unattended(|| courier::deliver(&name)),
+        Verb::Revive { name } => unattended(|| service::revive(&name).map(drop)),
         Verb::Stop(arguments) => stop::run(&arguments),
         Verb::Resume(arguments) => resume::run(&arguments),
         Verb::Restore(arguments) => restore::run(&arguments),
@@ -167,6 +199,12 @@ pub fn run() -> ExitCode {
         Verb::Completions(arguments) => completions::run(&arguments),
     };
     ExitCode::from(exit_code(outcome))
+}
+
+/// Nobody reads such a verb's output, so its failure goes to the log.
+fn unattended(work: impl FnOnce() -> Result<()>) -> Result<()> {
+    log::swallow_panics();
+    work().inspect_err(|error| log::swallow(&format!("{error:#}")))
 }
 
 fn exit_code(outcome: Result<()>) -> u8 {

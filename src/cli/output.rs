@@ -23,6 +23,11 @@ pub fn warn(message: &str) {
     let _closed = writeln!(io::stderr(), "tmuster: {}", text::block(message));
 }
 
+/// For a failure that costs only its own part of the output.
+pub fn or_warn<T>(outcome: Result<T>) -> Option<T> {
+    outcome.inspect_err(|error| warn(&format!("{error:#}"))).ok()
+}
+
 pub fn json(value: &impl Serialize) -> Result<()> {
     raw(&serde_json::to_string_pretty(value)?)
 }

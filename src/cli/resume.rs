@@ -6,10 +6,10 @@ use clap::Args;
 
 use super::output;
 use crate::control::launch::resume::{self, Way};
-use crate::control::launch::{START_UP, pane, start};
+use crate::control::launch::{START_UP, start};
 use crate::control::{client, focus, refresh};
+use crate::managed::lifecycle;
 use crate::store::records::Record;
-use crate::terminal::tmux;
 use crate::view::detail;
 
 #[derive(Args)]
@@ -42,9 +42,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             if Record::load(&arguments.name)?.is_none() {
                 start::check_name(&arguments.name)?;
             }
-            let launched = pane::launch_nearby(*plan, &look, &tmux::own_socket())?;
-            let agent = launched.await_up(START_UP)?;
-            output::raw(&format!("resumed {} in {}", agent.name, launched.pane.address))
+            let name = plan.record.name.clone();
+            output::raw(&format!("resumed {name} in {}", lifecycle::start(*plan, &look, START_UP)?))
         }
     }
 }

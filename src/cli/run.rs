@@ -2,10 +2,11 @@ use anyhow::Result;
 use clap::Args;
 use jiff::SignedDuration;
 
-use super::start::Setup;
+use super::start::{self, Setup};
 use super::{output, send};
 use crate::control::launch::headless;
 use crate::control::refresh;
+use crate::managed::lifecycle;
 use crate::model::duration;
 
 #[derive(Args)]
@@ -25,8 +26,14 @@ pub struct Arguments {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let (prompt, look) = (send::prompt(&arguments.prompt)?, refresh::look());
-    let (kind, mut record) = arguments.setup.record("run", &look)?;
-    record.arguments.extend_from_slice(&arguments.extra);
-    let plan = headless::plan(kind, record)?;
-    output::raw(&headless::run(kind, &plan, &prompt, arguments.timeout.map(SignedDuration::unsigned_abs))?)
+    let name = format!("run-{}", &uuid::Uuid::new_v4().to_string()[..8]);
+    let mut design = start::design(&name, &arguments.setup.request(None), &look)?;
+    design.record.arguments.extend_from_slice(&arguments.extra);
+    let plan = headless::plan(design.kind, design.record.clone())?;
+    let made = design.makes_something().then(|| lifecycle::create(&design)).transpose()?;
+    let reply = headless::run(design.kind, &plan, &prompt, arguments.timeout.map(SignedDuration::unsigned_abs));
+    if let Some(Err(error)) = made.map(|record| lifecycle::destroy(&record, false, &look)) {
+        output::warn(&format!("its workspace stays until `tmuster destroy {name}`: {error:#}"));
+    }
+    output::raw(&reply?)
 }

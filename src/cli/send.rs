@@ -7,8 +7,9 @@ use jiff::SignedDuration;
 use super::{output, target};
 use crate::control::drive::send::{self, LONGEST_PROMPT, Prompt};
 use crate::control::drive::{Handle, reply};
-use crate::control::refresh;
+use crate::control::{events, queue, refresh};
 use crate::model::duration;
+use crate::store::queues::Task;
 use crate::view::table;
 
 #[derive(Args)]
@@ -21,6 +22,12 @@ pub struct Arguments {
     /// Wait for the turn to end, and print the reply
     #[arg(long)]
     wait: bool,
+    /// Add it to the agent's queue, to be sent when the agent is at rest
+    #[arg(long, conflicts_with = "wait")]
+    queue: bool,
+    /// Higher goes first in the queue
+    #[arg(long, value_name = "NUMBER", default_value_t = 0, allow_negative_numbers = true, requires = "queue")]
+    priority: i32,
     /// Stop waiting after this long, with exit code 124; the turn goes on
     #[arg(long, value_name = "DURATION", value_parser = duration::parse, requires = "wait")]
     timeout: Option<SignedDuration>,
@@ -42,6 +49,12 @@ pub fn prompt(argument: &str) -> Result<Prompt> {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let prompt = prompt(&arguments.text)?;
     let look = refresh::look();
+    if arguments.queue {
+        let task =
+            Task { origin: "send".to_owned(), priority: arguments.priority, depth: events::depth(), ..Task::default() };
+        let (name, id) = queue::enqueue(&arguments.name, &prompt, task, &look)?;
+        return output::raw(&format!("queued task {id} for {name}"));
+    }
     let begun = send::send(&Handle::take(&look, target::resolve_exactly(&look, &arguments.name)?)?, &prompt)?;
     if !arguments.wait || (prompt.is_command() && !begun.agent.status.is_in_turn()) {
         return Ok(());

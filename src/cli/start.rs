@@ -1,19 +1,23 @@
-use std::path::{Path, PathBuf};
+//! `start` and `create`, which take the same options.
+
+use std::path::PathBuf;
 
 use anyhow::Result;
 use clap::Args;
 use jiff::SignedDuration;
 
 use super::{output, send};
-use crate::agents::Kind;
-use crate::control::launch::plan::{self, Plan};
-use crate::control::launch::worktree::Worktree;
-use crate::control::launch::{START_UP, pane, start};
-use crate::control::refresh;
+use crate::control::launch::plan::Plan;
+use crate::control::launch::{START_UP, start};
+use crate::control::{queue, refresh};
+use crate::managed::design::{self, Design, Request};
+use crate::managed::lifecycle;
 use crate::model::duration;
+use crate::model::refusal::declined;
 use crate::observe::Look;
+use crate::store::queues::Task;
 use crate::store::records::Record;
-use crate::terminal::tmux;
+use crate::store::setup::Archetype;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -21,16 +25,16 @@ pub struct Arguments {
     name: String,
     #[command(flatten)]
     setup: Setup,
-    /// Work in a new git worktree of this branch, which is made if need be
-    #[arg(long, value_name = "BRANCH")]
-    worktree: Option<String>,
+    /// Whether it comes back by itself [default: the template's, else repo]
+    #[arg(long, ignore_case = true)]
+    archetype: Option<Archetype>,
     /// A first prompt, or - to read it from standard input
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     prompt: Option<String>,
-    /// Stop waiting for it after this long, with exit code 124 [default: 2m]
+    /// Stop waiting for it to come up after this long, with exit code 124 [default: 2m]
     #[arg(long, value_name = "DURATION", value_parser = duration::parse)]
     timeout: Option<SignedDuration>,
-    /// Print the command, the folder and the variables' names, and start nothing
+    /// Print the command, the folder, the variables' names and what would be made, and do nothing
     #[arg(long)]
     dry_run: bool,
     /// More arguments for the agent
@@ -38,7 +42,7 @@ pub struct Arguments {
     extra: Vec<String>,
 }
 
-#[derive(Args, Default, PartialEq)]
+#[derive(Args)]
 pub struct Setup {
     /// claude, codex, gemini, opencode, aider, pi or one of your own [default: default_kind, else claude]
     #[arg(long)]
@@ -46,6 +50,12 @@ pub struct Setup {
     /// The folder to work in [default: this one]
     #[arg(long)]
     dir: Option<PathBuf>,
+    /// Work in a new git worktree of this branch, which is made if need be
+    #[arg(long, value_name = "BRANCH")]
+    worktree: Option<String>,
+    /// A template from the library; the other options go before its values
+    #[arg(long)]
+    template: Option<String>,
     /// The model, as the agent names it
     #[arg(long)]
     model: Option<String>,
@@ -55,43 +65,88 @@ pub struct Setup {
 }
 
 impl Setup {
-    pub fn record<'a>(&self, name: &str, look: &'a Look) -> Result<(&'a Kind, Record)> {
-        look.faults.iter().for_each(|fault| output::warn(fault));
-        let kind = match &self.kind {
-            Some(kind) => look.catalogue.require(kind)?,
-            None => look.catalogue.require(&look.config.default_kind).or_else(|error| {
-                output::warn(&format!("default_kind: {error}; using claude"));
-                look.catalogue.require("claude")
-            })?,
-        };
-        let folder = start::existing_folder(self.dir.as_deref().unwrap_or(Path::new(".")))?;
-        let arguments = plan::settings(kind, self.model.as_deref(), self.permission_mode.as_deref())?;
-        Ok((kind, start::record(name, kind, folder, arguments)))
+    pub fn request(&self, archetype: Option<Archetype>) -> Request {
+        Request {
+            template: self.template.clone(),
+            kind: self.kind.clone(),
+            archetype,
+            folder: self.dir.clone(),
+            branch: self.worktree.clone(),
+            model: self.model.clone(),
+            permission_mode: self.permission_mode.clone(),
+        }
     }
 }
 
-pub fn run(arguments: &Arguments) -> Result<()> {
+pub fn design<'a>(name: &str, request: &Request, look: &'a Look) -> Result<Design<'a>> {
+    let design = design::design(name, request, look)?;
+    look.faults.iter().chain(&design.warning).for_each(|warning| output::warn(warning));
+    Ok(design)
+}
+
+fn rehearse(plan: &Plan, design: Option<&Design<'_>>) -> Result<()> {
+    output::raw(&[vec![plan.describe()], design.map(Design::describe).unwrap_or_default()].concat().join("\n"))
+}
+
+pub fn start(arguments: &Arguments) -> Result<()> {
+    let Arguments { name, extra, .. } = arguments;
+    let (prompt, request) =
+        (arguments.prompt.as_deref().map(send::prompt).transpose()?, arguments.setup.request(arguments.archetype));
+    let _claim = (!arguments.dry_run).then(|| Record::claim(name)).transpose()?;
+    let (look, stored) = (refresh::look(), lifecycle::stored(name)?);
+    start::ensure_name_is_free(name, stored.as_ref(), &look)?;
+    let limit = arguments.timeout.map_or(START_UP, SignedDuration::unsigned_abs);
+    let has_options = request != Request::default() || !extra.is_empty();
+    let (plan, design) = match &stored {
+        Some(record) if !has_options => (lifecycle::plan(record.clone(), &[], prompt, &look)?, None),
+        Some(record) if lifecycle::is_declared(record) => {
+            return Err(declined(format!(
+                "{name} is set up already; start it with no options but --prompt, or destroy it first"
+            )));
+        }
+        _ => {
+            let design = design(name, &request, &look)?;
+            (lifecycle::plan(design.record.clone(), extra, prompt, &look)?, Some(design))
+        }
+    };
+    let address = match &design {
+        _ if arguments.dry_run => return rehearse(&plan, design.as_ref()),
+        Some(design) => lifecycle::create_and_start(design, plan, stored, &look, limit)?,
+        None => lifecycle::start(plan, &look, limit)?,
+    };
+    output::raw(&format!("started {name} in {address}"))?;
+    warn_if_unwatched(name)
+}
+
+fn warn_if_unwatched(name: &str) -> Result<()> {
+    let service =
+        Record::load(name)?.filter(|record| record.archetype.defaults().comes_back).and_then(|record| record.run);
+    if service.is_some_and(|run| refresh::look().server(&run.socket).is_some_and(|server| server.watcher.is_none())) {
+        output::warn("@tmuster-watch is off, so it gets no restarts or schedules unless you run `tmuster watch`");
+    }
+    Ok(())
+}
+
+pub fn create(arguments: &Arguments) -> Result<()> {
     let name = &arguments.name;
-    start::check_name(name)?;
     let prompt = arguments.prompt.as_deref().map(send::prompt).transpose()?;
     let _claim = (!arguments.dry_run).then(|| Record::claim(name)).transpose()?;
-    let (look, stored) = (refresh::look(), Record::load(name)?);
-    start::ensure_name_is_free(name, stored.as_ref(), &look)?;
-    let (kind, mut record) = arguments.setup.record(name, &look)?;
-    let worktree =
-        arguments.worktree.as_ref().map(|branch| Worktree::plan(&record.folder, branch, name)).transpose()?;
-    record.folder = worktree.as_ref().map_or(record.folder, |worktree| worktree.path.clone());
-    let plan = Plan::fresh(kind, record, &arguments.extra, prompt)?;
+    let look = refresh::look();
+    if lifecycle::stored(name)?.is_some() {
+        return Err(declined(format!("{name} exists already; destroy it first, or choose another name")));
+    }
+    start::ensure_name_is_free(name, None, &look)?;
+    let mut design = design(name, &arguments.setup.request(arguments.archetype), &look)?;
+    design.record.arguments.extend(design.kind.lasting(&arguments.extra));
     if arguments.dry_run {
-        return output::raw(&plan.describe());
+        return rehearse(&lifecycle::plan(design.record.clone(), &[], prompt, &look)?, Some(&design));
     }
-    worktree.as_ref().map(Worktree::make).transpose()?;
-    let limit = arguments.timeout.map_or(START_UP, SignedDuration::unsigned_abs);
-    let launched = pane::launch_nearby(plan, &look, &tmux::own_socket());
-    let outcome = launched.and_then(|launched| launched.await_up(limit).map(|_| launched.pane.address));
-    if outcome.is_err() && !Record::load(name)?.and_then(|record| record.run).is_some_and(|run| run.is_alive()) {
-        worktree.as_ref().map(Worktree::undo).transpose()?;
-        stored.map_or_else(|| Record::delete(name), |record| record.save())?;
-    }
-    output::raw(&format!("started {name} in {}", outcome?))
+    let record = lifecycle::create(&design)?;
+    prompt
+        .map(|prompt| queue::enqueue(name, &prompt, Task { origin: "create".to_owned(), ..Task::default() }, &look))
+        .transpose()?;
+    output::raw(&format!(
+        "created {name} in {}; start it with: tmuster start {name}",
+        crate::model::text::line(&record.folder.to_string_lossy())
+    ))
 }

@@ -4,30 +4,31 @@ use super::output;
 use super::target::{self, ExactName};
 use crate::control::launch::{start, stop};
 use crate::control::refresh;
+use crate::managed::lifecycle;
 use crate::model::agent::Lifecycle;
 use crate::model::refusal::declined;
 use crate::store::records::Record;
 
 pub fn run(ExactName { name }: &ExactName) -> Result<()> {
-    let look = refresh::look();
-    let stored = Record::load(name)?.filter(|record| !record.is_note);
-    let observed = match (
-        stored.as_ref().and_then(|record| start::agent_of(record, &look)),
-        target::resolve_exactly(&look, name),
-        stored,
-    ) {
-        (Some(observed), ..) | (None, Ok(observed), _) => observed,
-        (None, Err(error), None) => return Err(error),
-        (None, Err(_), Some(record)) if matches!(record.lifecycle, Lifecycle::Created | Lifecycle::Stopped) => {
-            return Err(declined(format!("{} is not running", record.name)));
+    let name = target::proper_name(&refresh::look(), name)?;
+    let _claim = Record::claim(&name)?;
+    let (look, record) = (refresh::look(), lifecycle::stored(&name)?);
+    let live = record.as_ref().and_then(|record| start::agent_of(record, &look));
+    let signal = match (live.map_or_else(|| target::resolve_exactly(&look, &name), Ok), &record) {
+        (Ok(observed), _) => stop::stop(&look, observed)?,
+        (Err(_), Some(record)) if matches!(record.lifecycle, Lifecycle::Created | Lifecycle::Stopped) => {
+            return Err(declined(format!("{name} is not running")));
         }
-        (None, Err(_), Some(record)) => {
-            stop::conclude(&record.name)?;
-            return output::raw(&format!("stopped {}", record.name));
-        }
+        (Err(_), Some(_)) => stop::conclude(&name).map(|()| None)?,
+        (Err(error), None) => return Err(error),
     };
-    let name = &observed.agent.name;
-    let _claim = Record::claim(name)?;
-    let how = stop::stop(&look, observed)?.map(|signal| format!(" with {signal}")).unwrap_or_default();
-    output::raw(&format!("stopped {name}{how}"))
+    output::raw(&format!("stopped {name}{}", signal.map(|signal| format!(" with {signal}")).unwrap_or_default()))?;
+    let ephemeral =
+        record.filter(|record| record.manifest.workspace.as_ref().is_some_and(|workspace| workspace.is_ephemeral));
+    match ephemeral.map(|record| lifecycle::destroy(&record, false, &refresh::look())) {
+        Some(Ok(())) => output::raw("destroyed it, since its workspace is ephemeral")?,
+        Some(Err(error)) => output::warn(&format!("its ephemeral workspace stays until `tmuster destroy`: {error:#}")),
+        None => {}
+    }
+    Ok(())
 }

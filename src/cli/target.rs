@@ -7,6 +7,7 @@ use clap::Args;
 use jiff::Timestamp;
 
 use crate::control::refresh;
+use crate::managed::lifecycle;
 use crate::model::agent::Agent;
 use crate::model::refusal::declined;
 use crate::model::select;
@@ -64,10 +65,19 @@ pub fn resolve_exactly<'a>(look: &'a Look, name: &str) -> Result<&'a Observed> {
     let agents = look.agents();
     match select::exactly(&agents, name)[..] {
         [only] => still_running(look, only),
+        [] if let Some(record) = lifecycle::stored(name)? => {
+            Err(declined(format!("{0} is not running; use: tmuster start {0}", record.name)))
+        }
         [] if agents.is_empty() => Err(declined(format!("no agent is called {name:?}: {NO_AGENTS}"))),
         [] => Err(declined(format!("no agent is called exactly {name:?}. These are running:{}", names(&agents)))),
         ref several => Err(declined(format!("{name:?} matches several agents. Name one of:{}", names(several)))),
     }
+}
+
+/// The name, as it is spelt, of the managed agent or the live one that is meant.
+pub fn proper_name(look: &Look, name: &str) -> Result<String> {
+    lifecycle::stored(name)?
+        .map_or_else(|| Ok(resolve_exactly(look, name)?.agent.name.clone()), |record| Ok(record.name))
 }
 
 fn names(agents: &[&Agent]) -> String {

@@ -3,7 +3,7 @@
 mod colour;
 pub mod reader;
 pub mod rules;
-mod settings;
+pub mod settings;
 
 use std::collections::BTreeMap;
 

@@ -13,19 +13,31 @@ pub struct Reader<'a> {
     /// The file's path, which starts each fault.
     source: &'a str,
     text: &'a str,
+    /// What is said to follow if the text is no TOML at all.
+    otherwise: &'a str,
     pub faults: Vec<String>,
 }
 
 impl<'a> Reader<'a> {
-    pub fn new(source: &'a str, text: &'a str) -> Self {
-        Self { source, text, faults: Vec::new() }
+    pub fn new(source: &'a str, text: &'a str, otherwise: &'a str) -> Self {
+        Self { source, text, otherwise, faults: Vec::new() }
     }
 
-    /// `otherwise` says what happens if the text is no TOML at all.
-    pub fn document(&mut self, otherwise: &str, take: impl FnMut(&mut Self, &str, &Item) -> Outcome) {
+    pub fn is_unreadable(&self) -> bool {
+        Document::parse(self.text).is_err()
+    }
+
+    /// For a fault of the whole, unless one of a part explains it.
+    pub fn require(&mut self, holds: bool, cause: &str) {
+        if !holds && self.faults.is_empty() {
+            self.fault(None, cause);
+        }
+    }
+
+    pub fn document(&mut self, take: impl FnMut(&mut Self, &str, &Item) -> Outcome) {
         match Document::parse(self.text) {
             Ok(document) => self.each(document.as_table(), take),
-            Err(error) => self.fault(error.span(), &format!("{}; {otherwise}", error.message())),
+            Err(error) => self.fault(error.span(), &format!("{}{}", error.message(), self.otherwise)),
         }
     }
 
@@ -70,6 +82,12 @@ pub fn strings(item: &Item) -> Outcome<Vec<String>> {
     let list = || item.as_array()?.iter().map(|word| word.as_str().map(str::to_owned)).collect();
     let words = item.as_str().map(|word| vec![word.to_owned()]).or_else(list);
     words.ok_or_else(|| "write a value in quotes, or a [list] of them".to_owned())
+}
+
+pub fn integer(item: &Item) -> Outcome<i32> {
+    item.as_integer()
+        .and_then(|number| number.try_into().ok())
+        .ok_or_else(|| "write a whole number, with no quotes".to_owned())
 }
 
 pub fn switch(item: &Item) -> Outcome<bool> {

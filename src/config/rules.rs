@@ -36,7 +36,8 @@ impl Default for Alerts {
 }
 
 /// Each list of globs is a set of alternatives, and an empty one allows all.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
 pub struct Rule {
     /// Where it was written, for the log.
     pub origin: String,
@@ -48,12 +49,17 @@ pub struct Rule {
     pub run: Vec<String>,
     pub alert: Vec<Channel>,
     pub timeout: SignedDuration,
+    /// A task for the agent `to`, else for its owner, else for the event's agent.
+    pub prompt: Option<String>,
+    pub to: Option<String>,
+    pub priority: i32,
+    /// The managed agent whose rule it is. With no selector, it passes over events that are about others.
+    pub owner: Option<String>,
 }
 
 impl Rule {
     pub fn new(origin: String) -> Self {
-        let (events, agents, kinds, projects, run, alert) = Default::default();
-        Self { origin, events, agents, kinds, projects, run, alert, timeout: SignedDuration::from_secs(30) }
+        Self { origin, timeout: SignedDuration::from_secs(30), ..Self::default() }
     }
 
     pub fn matches(&self, event: &Event) -> bool {
@@ -63,7 +69,9 @@ impl Rule {
             agent.and_then(|agent| agent.project_path.as_deref()).map(Path::new).into_iter().flat_map(|folder| {
                 folder.ancestors().map(Path::as_os_str).chain(folder.file_name()).filter_map(|name| name.to_str())
             });
-        allows(&self.events, [event.event.as_str()])
+        let has_selector = !(self.agents.is_empty() && self.kinds.is_empty() && self.projects.is_empty());
+        (has_selector || self.owner.as_ref().zip(agent).is_none_or(|(owner, agent)| *owner == agent.name))
+            && allows(&self.events, [event.event.as_str()])
             && allows(&self.agents, agent.map(|agent| agent.name.as_str()))
             && allows(&self.kinds, agent.map(|agent| agent.kind.as_str()))
             && allows(&self.projects, folders)

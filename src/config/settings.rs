@@ -2,7 +2,9 @@
 
 use toml_edit::Item;
 
-use super::reader::{Outcome, Reader, choice, choices, not_among, span_of_time, string, strings, switch, tables};
+use super::reader::{
+    Outcome, Reader, choice, choices, integer, not_among, span_of_time, string, strings, switch, tables,
+};
 use super::rules::{self, Alerts, Rule};
 use super::{Colour, Config, Segment, colour};
 use crate::model::{event, text};
@@ -12,11 +14,12 @@ const VERSION: i64 = 1;
 const KEYS: &[&str] =
     &["version", "icons", "idle_after", "stall_after", "labels", "colours", "segment", "default_kind", "alerts", "on"];
 const ALERT_KEYS: &[&str] = &["waiting", "error", "done", "stalled", "sound_file"];
-const RULE_KEYS: &[&str] = &["event", "agent", "kind", "project", "run", "alert", "timeout"];
+const RULE_KEYS: &[&str] =
+    &["event", "agent", "kind", "project", "run", "alert", "timeout", "prompt", "to", "priority"];
 
 pub fn read(source: &str, text: &str) -> Config {
-    let (mut config, mut reader) = (Config::default(), Reader::new(source, text));
-    reader.document("the defaults apply", |reader, name, item| top(&mut config, reader, name, item));
+    let (mut config, mut reader) = (Config::default(), Reader::new(source, text, "; the defaults apply"));
+    reader.document(|reader, name, item| top(&mut config, reader, name, item));
     Config { faults: reader.faults, ..config }
 }
 
@@ -74,7 +77,7 @@ fn alert(alerts: &mut Alerts, name: &str, item: &Item) -> Outcome {
 }
 
 /// A rule with a fault is left out whole: without a misspelt selector it would match too much.
-fn rules(reader: &mut Reader<'_>, item: &Item) -> Outcome<Vec<Rule>> {
+pub fn rules(reader: &mut Reader<'_>, item: &Item) -> Outcome<Vec<Rule>> {
     let mut rules = Vec::new();
     for (table, span) in tables(item)? {
         let (mut rule, faults) = (Rule::new(reader.place(span.clone())), reader.faults.len());
@@ -83,8 +86,8 @@ fn rules(reader: &mut Reader<'_>, item: &Item) -> Outcome<Vec<Rule>> {
         if reader.faults.len() > faults {
             continue;
         }
-        if rule.events.is_empty() || (rule.run.is_empty() && rule.alert.is_empty()) {
-            reader.fault(span, "a rule needs `event`, and `run` or `alert`");
+        if rule.events.is_empty() || (rule.run.is_empty() && rule.alert.is_empty() && rule.prompt.is_none()) {
+            reader.fault(span, "a rule needs `event`, and `run`, `alert` or `prompt`");
         } else {
             rules.push(rule);
         }
@@ -94,7 +97,10 @@ fn rules(reader: &mut Reader<'_>, item: &Item) -> Outcome<Vec<Rule>> {
 
 fn rule_key(rule: &mut Rule, name: &str, item: &Item) -> Outcome {
     match name {
-        "event" => rule.events = strings(item)?.into_iter().map(event_glob).collect::<Outcome<_>>()?,
+        "event" => rule.events = event_globs(item)?,
+        "prompt" => rule.prompt = Some(string(item)?.to_owned()),
+        "to" => rule.to = Some(string(item)?.to_owned()),
+        "priority" => rule.priority = integer(item)?,
         "agent" => rule.agents = strings(item)?,
         "kind" => rule.kinds = strings(item)?,
         "project" => {
@@ -112,8 +118,12 @@ fn rule_key(rule: &mut Rule, name: &str, item: &Item) -> Outcome {
 }
 
 /// A string is a line for `sh`, and a list is a program with its arguments.
-fn command(item: &Item) -> Outcome<Vec<String>> {
+pub fn command(item: &Item) -> Outcome<Vec<String>> {
     item.as_str().map_or_else(|| strings(item), |line| Ok(["sh", "-c", line].map(str::to_owned).into()))
+}
+
+pub fn event_globs(item: &Item) -> Outcome<Vec<String>> {
+    strings(item)?.into_iter().map(event_glob).collect()
 }
 
 fn event_glob(glob: String) -> Outcome<String> {
@@ -148,7 +158,7 @@ mod tests {
             ("segment = 'short'", "1: segment: this is a section"),
             ("[alerts]\ndone = ['bel']", "2: done: unknown alert \"bel\"; did you mean \"bell\"?"),
             ("[on]\nevent = 'agent:done'", "1: on: start each one with its name in [[double brackets]]"),
-            ("\n[[on]]\nevent = 'agent:done'", "2: a rule needs `event`, and `run` or `alert`"),
+            ("\n[[on]]\nevent = 'agent:done'", "2: a rule needs `event`, and `run`, `alert` or `prompt`"),
             (
                 "[[on]]\nevent = 'agent:wating'\nrun = 'x'",
                 "2: event: unknown event \"agent:wating\"; did you mean \"agent:waiting\"?",

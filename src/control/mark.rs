@@ -4,8 +4,9 @@ use anyhow::Result;
 use jiff::Timestamp;
 
 use super::refresh;
-use crate::observe::{self, Observed};
+use crate::observe::Observed;
 use crate::store::marks::Marks;
+use crate::system::process;
 
 #[derive(Clone, Copy)]
 pub enum Change {
@@ -18,7 +19,7 @@ pub enum Change {
 /// Stores the change and shows it on every surface at once.
 pub fn apply(observed: &Observed, change: Change) -> Result<()> {
     let now = Timestamp::now();
-    Marks::update(&observe::machine(), |marks| {
+    Marks::update(&process::machine(), |marks| {
         let mark = marks.entry(observed.process);
         match change {
             Change::Seen => mark.seen = Some(now.max(observed.since)),

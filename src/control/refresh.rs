@@ -17,6 +17,7 @@ use crate::store::marks::Marks;
 use crate::store::memory::Memory;
 use crate::store::snapshot::Snapshot;
 use crate::store::{log, reports};
+use crate::system::process;
 use crate::system::{command, paths};
 use crate::terminal::tmux::options;
 use crate::view;
@@ -135,7 +136,7 @@ pub fn in_background(verb: &str) -> Result<()> {
 }
 
 fn take(cache: Option<&Cache>, holds_lock: bool, wish: Wish<'_>) -> Look {
-    let machine = observe::machine();
+    let machine = process::machine();
     let mut memory = cache.map(Memory::load).unwrap_or_default();
     let stored = Marks::load(&machine);
     let mut marks = stored.as_ref().cloned().unwrap_or_default();

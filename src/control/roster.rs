@@ -4,27 +4,14 @@ use anyhow::Result;
 use jiff::SignedDuration;
 
 use crate::model::evidence::Phase;
-use crate::observe::{self, Look, Observed};
+use crate::observe::{Look, Observed};
 use crate::store::records::{Record, Run, Session};
 use crate::store::roster::{Member, Roster};
-use crate::system::process::{Native, ProcessId, Processes};
+use crate::system::process;
+use crate::system::process::ProcessId;
 
 /// In a shutdown, agents can die a moment before their server.
 const SHUTDOWN: SignedDuration = SignedDuration::from_secs(5);
-
-impl Run {
-    pub fn is_alive(&self) -> bool {
-        self.has(self.process)
-    }
-
-    pub fn has_server(&self) -> bool {
-        self.has(self.server)
-    }
-
-    fn has(&self, process: ProcessId) -> bool {
-        self.machine == observe::machine() && Native.find(process).is_some()
-    }
-}
 
 pub fn follow(look: &Look) -> Result<()> {
     let before = Roster::load()?;
@@ -45,7 +32,7 @@ pub fn follow(look: &Look) -> Result<()> {
 }
 
 fn advance(roster: &mut Roster, look: &Look) {
-    let (host, machine) = (observe::host(), observe::machine());
+    let (host, machine) = (process::host(), process::machine());
     let is_listed = |member: &Member| {
         member.run.machine == machine && look.observed.iter().any(|each| each.process == member.run.process)
     };
@@ -158,7 +145,7 @@ fn merged(known: &Member, mut now: Member, observed: &Observed) -> Member {
 
 /// For an agent that was stopped on purpose.
 pub fn strike(process: ProcessId) -> Result<()> {
-    let machine = observe::machine();
+    let machine = process::machine();
     Roster::update(|roster| {
         roster.agents.retain(|member| (&member.run.machine, member.run.process) != (&machine, process))
     })
@@ -166,9 +153,16 @@ pub fn strike(process: ProcessId) -> Result<()> {
 
 /// The roster knows more than one look does.
 pub fn find(process: ProcessId) -> Result<Option<Member>> {
-    let machine = observe::machine();
+    let machine = process::machine();
     Ok(Roster::load()?
         .agents
         .into_iter()
         .find(|member| (&member.run.machine, member.run.process) == (&machine, process)))
+}
+
+/// For a managed agent that is to stay gone.
+pub fn strike_lost(name: &str) -> Result<()> {
+    Roster::update(|roster| {
+        roster.agents.retain(|member| !(member.has_record && member.name == name) || member.run.is_alive())
+    })
 }

@@ -13,7 +13,7 @@ use crate::observe::Observed;
 use crate::store::journal::Reader;
 use crate::system::process::{Native, Processes};
 
-const POLL: Duration = Duration::from_millis(50);
+const POLL: Duration = Duration::from_millis(80);
 
 /// A status counts once it is announced, so a flicker does not, and one that passed between two looks does.
 pub fn until(observed: &Observed, wanted: &[Status], limit: Option<Duration>) -> Result<Agent> {

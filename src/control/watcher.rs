@@ -9,12 +9,14 @@ use tmux_interface::RunShell;
 use crate::observe::Look;
 use crate::store::cache::Cache;
 use crate::system::files::Lock;
+use crate::system::paths;
+use crate::terminal::tmux::{Tmux, options};
 
 const LOCK: &str = "watch.lock";
 const LAST_START: &str = "watch-started.json";
 /// A watcher that dies at once is not started on every tick of the bar.
 const RESTART_PAUSE: SignedDuration = SignedDuration::from_secs(2);
-const START: &str = "#{q:@tmuster-bin} watch --background </dev/null >/dev/null 2>&1 &";
+const START: &str = "#{q:@tmuster-watcher} watch --background </dev/null >/dev/null 2>&1 &";
 
 pub fn is_running(cache: &Cache) -> bool {
     cache.is_locked(LOCK)
@@ -23,6 +25,18 @@ pub fn is_running(cache: &Cache) -> bool {
 /// The right to publish. `None` if another watcher has it.
 pub fn claim(patience: Duration) -> Result<Option<Lock>> {
     Cache::open()?.lock(LOCK, patience)
+}
+
+/// Once a watcher has got through a look, the next need not wait.
+pub fn note_health() {
+    Cache::open().iter().for_each(|cache| cache.remove(LAST_START));
+}
+
+/// For a server that may not have the plugin. The next look starts it.
+pub fn ask_for(tmux: Tmux<'_>) -> Result<()> {
+    tmux.run(&[options::set_global("@tmuster-watcher", &paths::own_binary()?.to_string_lossy())])?;
+    super::refresh::look_everywhere();
+    Ok(())
 }
 
 /// tmux starts it, so that it gets the server's environment and not that of whoever happened to look.

@@ -1,5 +1,7 @@
 //! An agent as every surface and `list --json` see it.
 
+use std::fmt;
+
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
@@ -22,6 +24,8 @@ pub struct Agent {
     pub project_path: Option<String>,
     pub branch: Option<String>,
     pub session_id: Option<String>,
+    /// Zero, and `null` in JSON, if it has no process.
+    #[serde(with = "pid")]
     pub pid: u32,
     pub since: Timestamp,
     pub last_active: Option<Timestamp>,
@@ -34,6 +38,18 @@ pub struct Agent {
     pub snoozed_until: Option<Timestamp>,
     /// Its tty, then those of the tmux clients around it.
     pub terminals: Vec<String>,
+}
+
+mod pid {
+    use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+    pub fn serialize<S: Serializer>(pid: &u32, serializer: S) -> Result<S::Ok, S::Error> {
+        Some(pid).filter(|pid| **pid != 0).serialize(serializer)
+    }
+
+    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<u32, D::Error> {
+        Option::deserialize(deserializer).map(Option::unwrap_or_default)
+    }
 }
 
 impl Agent {
@@ -82,6 +98,12 @@ pub enum Lifecycle {
     Stopping,
     Stopped,
     Error,
+}
+
+impl fmt::Display for Lifecycle {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.pad(&format!("{self:?}").to_lowercase())
+    }
 }
 
 /// How a turn ended that another has followed since.

@@ -14,12 +14,35 @@ pub const SESSION_START: &str = "session:start";
 pub const SESSION_END: &str = "session:end";
 pub const WATCH_START: &str = "watch:start";
 pub const WATCH_STOP: &str = "watch:stop";
+pub const CREATED: &str = "agent:created";
+pub const DESTROYED: &str = "agent:destroyed";
+pub const SPAWN: &str = "process:spawn";
+pub const EXIT: &str = "process:exit";
+pub const SENT: &str = "prompt:sent";
+pub const RECEIVED: &str = "prompt:received";
+pub const TICK: &str = "heartbeat:tick";
 /// The start of every name that `emit` takes.
 pub const USER: &str = "user:";
 
 /// Every name but the user's own.
 pub fn names() -> impl Iterator<Item = String> {
-    let others = [STARTED, STOPPED, ACTIVITY, STALLED, SESSION_START, SESSION_END, WATCH_START, WATCH_STOP];
+    let others = [
+        STARTED,
+        STOPPED,
+        ACTIVITY,
+        STALLED,
+        SESSION_START,
+        SESSION_END,
+        WATCH_START,
+        WATCH_STOP,
+        CREATED,
+        DESTROYED,
+        SPAWN,
+        EXIT,
+        SENT,
+        RECEIVED,
+        TICK,
+    ];
     Status::ALL.into_iter().filter(|status| *status != Status::Unknown).map(name_of).chain(others.map(str::to_owned))
 }
 
@@ -55,7 +78,7 @@ impl Event {
             Status::Waiting => &agent.activity,
             Status::Running => &agent.summary,
             Status::Done | Status::Error => &agent.reply,
-            Status::Idle | Status::Unknown => &None,
+            Status::Idle | Status::Unknown | Status::Absent => &None,
         };
         Self::new(name_of(agent.status), at).about(agent).saying(text.clone())
     }

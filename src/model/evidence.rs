@@ -66,7 +66,7 @@ impl Phase {
             Status::Running => Self::Working,
             Status::Idle if reason == Some(Reason::Interrupted) => Self::Interrupted,
             Status::Idle => Self::Resting,
-            Status::Unknown => return None,
+            Status::Unknown | Status::Absent => return None,
         })
     }
 }

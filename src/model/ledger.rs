@@ -98,16 +98,19 @@ impl Ledger {
             let first = events.len();
             let mut entry = entry.unwrap_or_else(|| Entry::meet(sighting, moment.now, &mut events));
             entry.advance(sighting, moment, &mut events);
-            if events.len() > first || entry.agent.name != sighting.agent.name {
+            if events.len() > first
+                || (&entry.agent.name, entry.agent.lifecycle) != (&sighting.agent.name, sighting.agent.lifecycle)
+            {
                 entry.agent.clone_from(sighting.agent);
             }
             self.agents.insert(sighting.process.clone(), entry);
         }
         let farewells = gone.values().flat_map(|entry| {
+            let names = entry.agent.lifecycle.map(|_| event::EXIT).into_iter().chain([event::STOPPED]);
             entry
                 .session_end(moment.now)
                 .into_iter()
-                .chain([Event::new(event::STOPPED, moment.now).about(&entry.agent)])
+                .chain(names.map(|name| Event::new(name, moment.now).about(&entry.agent)))
         });
         farewells.chain(events).collect()
     }

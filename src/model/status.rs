@@ -16,6 +16,10 @@ pub enum Status {
     Idle,
     #[default]
     Unknown,
+    /// Of a managed agent that has no process. It is `null` in JSON.
+    #[value(skip)]
+    #[serde(untagged)]
+    Absent,
 }
 
 impl Status {
@@ -37,6 +41,7 @@ impl Status {
             Self::Running => "running",
             Self::Idle => "idle",
             Self::Unknown => "unknown",
+            Self::Absent => "",
         }
     }
 }

@@ -45,13 +45,18 @@ pub fn brief(text: &str) -> Option<String> {
 
 /// A command that the user may approve: nothing is dropped, and what cannot be printed shows as `�`.
 pub fn exact(text: &str) -> String {
+    visible(&cut(text.trim(), EXACT))
+}
+
+/// The same at any length.
+pub fn visible(text: &str) -> String {
     let visible = |character: char| match character {
         '\n' => '\n',
         '\t' => ' ',
         other if is_unprintable(other) => char::REPLACEMENT_CHARACTER,
         other => other,
     };
-    cut(text.trim(), EXACT).chars().map(visible).collect()
+    text.chars().map(visible).collect()
 }
 
 /// Keeps colours and attributes, and drops every other sequence, such as a hyperlink.
@@ -69,6 +74,11 @@ pub fn colours_only(row: &str) -> String {
         rest = &sequence[end..];
     }
     kept + &plain(rest)
+}
+
+/// What is left of a text however an agent wraps, indents or draws it.
+pub fn essence(text: &str) -> String {
+    text.chars().filter(|character| character.is_ascii_graphic() || character.is_alphanumeric()).collect()
 }
 
 /// The line, counted from 1, on which a parser's span starts.

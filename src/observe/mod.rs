@@ -11,7 +11,7 @@ mod turns;
 mod replay;
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
@@ -25,7 +25,7 @@ use crate::model::evidence::{Claim, Source};
 use crate::store::marks::Marks;
 use crate::store::memory::Memory;
 use crate::store::reports::Reports;
-use crate::system::process::{Native, ProcessId, Processes, Table};
+use crate::system::process::{Native, ProcessId, Table};
 use crate::system::{files, paths};
 use crate::terminal::tmux::survey::{Pane, Server, Survey};
 use crate::terminal::tmux::{self, Inside};
@@ -120,18 +120,6 @@ impl Look {
     pub fn server(&self, socket: &str) -> Option<&Server> {
         self.servers.iter().find(|server| server.socket == socket)
     }
-}
-
-/// Names the set of processes that a look can see, for what is stored about them.
-pub fn machine() -> String {
-    [Some(Native.boot()), paths::scope()].into_iter().flatten().collect::<Vec<String>>().join(" ")
-}
-
-/// The same across boots.
-pub fn host() -> String {
-    let id = files::read(Path::new("/etc/machine-id")).unwrap_or_default();
-    // That id is to be kept confidential, and its start is enough.
-    id.chars().take(8).collect::<String>().trim().to_owned() + &paths::scope().unwrap_or_default()
 }
 
 /// Gives new agents their names in `marks`, and notes there which finishes the user is looking at.

@@ -4,18 +4,20 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::Result;
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::versioned;
-use crate::model::agent::Lifecycle;
+use super::named::Folder;
+use super::setup::{Archetype, Manifest, Schedule};
+use crate::config::rules::Rule;
+use crate::model::agent::{Agent, Lifecycle, whole_second};
 use crate::model::refusal::declined;
-use crate::system::files::{self, Lock};
-use crate::system::paths;
-use crate::system::process::ProcessId;
+use crate::model::status::Status;
+use crate::system::files::Lock;
+use crate::system::process::{self, Native, ProcessId, Processes};
 
-const FOLDER: &str = "agents";
-const VERSION: u32 = 1;
+pub const FOLDER: Folder = Folder { name: "agents", version: 1 };
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase", default)]
@@ -25,11 +27,23 @@ pub struct Record {
     pub folder: PathBuf,
     /// Those that last: none chooses a conversation or is a prompt.
     pub arguments: Vec<String>,
-    /// Those that say where the agent keeps its files.
+    /// Its template's, and those that say where the agent keeps its files.
     pub variables: BTreeMap<String, String>,
+    /// Variables that get the value of another at each launch, so that no key is stored.
+    pub borrowed: BTreeMap<String, String>,
     pub session: Session,
     pub lifecycle: Lifecycle,
+    /// When its lifecycle last did.
+    pub changed: Timestamp,
     pub run: Option<Run>,
+    /// In a row.
+    pub crashes: u32,
+    pub archetype: Archetype,
+    pub template: Option<String>,
+    pub schedules: Vec<Schedule>,
+    pub rules: Vec<Rule>,
+    pub metadata: BTreeMap<String, String>,
+    pub manifest: Manifest,
     /// It was started by hand, and is noted only so that `resume` can undo its `stop`.
     pub is_note: bool,
 }
@@ -56,58 +70,84 @@ pub struct Run {
     pub pane: String,
 }
 
-/// Names are the same in any letter case, and may hold what a file's name may not.
-fn file(name: &str) -> String {
-    let is_plain = |character: char| character.is_alphanumeric() || "-_".contains(character);
-    let safe = |character: char| {
-        if is_plain(character) { character.to_string() } else { format!("%{:x}.", u32::from(character)) }
-    };
-    format!("{FOLDER}/{}.json", name.to_lowercase().chars().map(safe).collect::<String>())
+impl Run {
+    pub fn is_alive(&self) -> bool {
+        self.has(self.process)
+    }
+
+    pub fn has_server(&self) -> bool {
+        self.has(self.server)
+    }
+
+    fn has(&self, process: ProcessId) -> bool {
+        Native.find(process).is_some() && self.machine == process::machine()
+    }
 }
 
 impl Record {
     pub fn load(name: &str) -> Result<Option<Self>> {
-        versioned::read_whole(&file(name), VERSION)
+        FOLDER.load(name)
     }
 
-    /// One that cannot be read costs only itself.
     pub fn all() -> Vec<Result<Self>> {
-        let paths = paths::state().into_iter().flat_map(|state| files::entries(&state.join(FOLDER)));
-        let mut names: Vec<String> = paths.filter_map(|path| Some(path.file_name()?.to_str()?.to_owned())).collect();
-        names.retain(|name| name.ends_with(".json"));
-        names.sort();
-        names
-            .iter()
-            .filter_map(|name| versioned::read_whole(&format!("{FOLDER}/{name}"), VERSION).transpose())
-            .collect()
+        FOLDER.all()
     }
 
     pub fn save(&self) -> Result<()> {
-        let _lock = versioned::lock(FOLDER)?;
-        versioned::write_durably(&file(&self.name), VERSION, self)
+        let _lock = FOLDER.lock()?;
+        FOLDER.save(&self.name, &Self { changed: Timestamp::now(), ..self.clone() })
     }
 
     /// Does nothing if there is no such record.
     pub fn update(name: &str, change: impl FnOnce(&mut Self)) -> Result<()> {
-        let _lock = versioned::lock(FOLDER)?;
+        let _lock = FOLDER.lock()?;
         let Some(before) = Self::load(name)? else { return Ok(()) };
         let mut after = before.clone();
         change(&mut after);
-        if after == before { Ok(()) } else { versioned::write_durably(&file(name), VERSION, &after) }
+        if after.lifecycle != before.lifecycle {
+            after.changed = Timestamp::now();
+        }
+        if after == before { Ok(()) } else { FOLDER.save(name, &after) }
     }
 
     pub fn delete(name: &str) -> Result<()> {
-        let _lock = versioned::lock(FOLDER)?;
-        let path = paths::state()?.join(file(name));
-        files::optional(std::fs::remove_file(&path)).map(drop).with_context(|| files::unwritable(&path))
+        FOLDER.delete(name)
     }
 
     /// Held by whoever starts or stops the agent of this name.
     pub fn claim(name: &str) -> Result<Lock> {
-        let path = paths::state()?.join("locks").join(file(name)).with_extension("lock");
-        let lock = files::lock(&path, Duration::from_millis(200)).with_context(|| files::unwritable(&path))?;
+        let lock = FOLDER.claim("lock", name, Duration::from_secs(30))?;
         lock.ok_or_else(|| {
             declined(format!("another tmuster is starting or stopping {name}; try again when it is done"))
         })
+    }
+
+    pub fn is_alive(&self) -> bool {
+        self.run.as_ref().is_some_and(Run::is_alive)
+    }
+
+    /// Whether it was last asked to run.
+    pub fn is_wanted(&self) -> bool {
+        matches!(self.lifecycle, Lifecycle::Starting | Lifecycle::Running)
+    }
+
+    /// As it is shown while no look finds it.
+    pub fn to_agent(&self, product: &str) -> Agent {
+        let lifecycle = match self.lifecycle {
+            stored @ (Lifecycle::Created | Lifecycle::Error) => stored,
+            _ if self.is_wanted() && (self.is_alive() || self.archetype.defaults().comes_back) => Lifecycle::Starting,
+            _ => Lifecycle::Stopped,
+        };
+        Agent {
+            name: self.name.clone(),
+            product: product.to_owned(),
+            kind: self.kind.clone(),
+            status: Status::Absent,
+            project_path: Some(self.folder.to_string_lossy().into_owned()),
+            session_id: self.session.id.clone(),
+            since: whole_second(self.changed),
+            lifecycle: Some(lifecycle),
+            ..Agent::default()
+        }
     }
 }

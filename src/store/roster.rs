@@ -47,6 +47,14 @@ pub struct Member {
 }
 
 impl Member {
+    /// What of its command line is lost.
+    pub fn notes(&self) -> Vec<String> {
+        let unseen = self.arguments.is_none().then(|| "its arguments could not be seen".to_owned());
+        let dropped =
+            (!self.dropped.is_empty()).then(|| format!("dropped {}, which may hold a secret", self.dropped.join(", ")));
+        unseen.into_iter().chain(dropped).collect()
+    }
+
     pub fn to_record(&self) -> Record {
         let Self { name, kind, folder, session, variables, arguments, .. } = self.clone();
         Record { name, kind, folder, session, variables, arguments: arguments.unwrap_or_default(), ..Record::default() }

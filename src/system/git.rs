@@ -1,8 +1,28 @@
-//! The two facts needed from git, read without running it.
+//! Git. The two facts that a look needs are read without running it.
 
 use std::path::Path;
+use std::process::{Command, Stdio};
+use std::time::Duration;
 
+use anyhow::Result;
+
+use super::command::Running;
 use super::files;
+
+/// A clone or a checkout of a large repository takes its time.
+const PATIENCE: Duration = Duration::from_secs(600);
+
+/// In this folder, whatever repository the caller's variables name.
+pub fn run(folder: &Path, arguments: &[&str]) -> Result<String> {
+    let mut command = Command::new("git");
+    command.arg("-C").arg(folder).args(arguments).env("GIT_TERMINAL_PROMPT", "0");
+    ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"].iter().fold(&mut command, |command, name| command.env_remove(name));
+    Running::start(&mut command, Stdio::null(), PATIENCE)?.stdout()
+}
+
+pub fn clone(url: &str, into: &Path, options: &[&str]) -> Result<()> {
+    run(Path::new("."), &[&["clone", "--quiet"], options, &["--", url, &into.to_string_lossy()]].concat()).map(drop)
+}
 
 /// The top of the work tree that holds this folder.
 pub fn root(folder: &Path) -> Option<&Path> {

@@ -13,17 +13,21 @@ const LABELS: [&str; 6] = ["wait", "error", "done", "run", "idle", "???"];
 const COLOURS: [Colour; 6] =
     [Colour::Indexed(3), Colour::Indexed(1), Colour::Indexed(4), Colour::Indexed(2), Colour::None, Colour::None];
 
+fn rank(status: Status) -> usize {
+    status.min(Status::Unknown) as usize
+}
+
 pub fn icon(config: &Config, status: Status) -> &'static str {
     let icons = match config.icons {
         Icons::Emoji => ["🟡", "🔴", "🔵", "🟢", "⚪", "❓"],
         Icons::Symbols => ["◆", "✗", "✓", "▸", "○", "?"],
         Icons::Ascii => ["!", "x", "+", ">", "-", "?"],
     };
-    icons[status as usize]
+    icons[rank(status)]
 }
 
 pub fn label(config: &Config, status: Status) -> &str {
-    config.labels.get(&status).map_or(LABELS[status as usize], String::as_str)
+    config.labels.get(&status).map_or(LABELS[rank(status)], String::as_str)
 }
 
 pub fn badge(config: &Config, status: Status) -> String {
@@ -31,7 +35,7 @@ pub fn badge(config: &Config, status: Status) -> String {
 }
 
 pub fn colour(config: &Config, status: Status) -> Colour {
-    config.colours.get(&status).copied().unwrap_or(COLOURS[status as usize])
+    config.colours.get(&status).copied().unwrap_or(COLOURS[rank(status)])
 }
 
 pub fn style(config: &Config, status: Status) -> Style {

@@ -7,15 +7,24 @@ use super::time;
 use crate::config::Config;
 use crate::model::agent::{Agent, Host, Message, Speaker};
 use crate::model::evidence::Claim;
+use crate::model::status::Status;
 use crate::model::text;
+use crate::store::records::Record;
 
 const LABEL_CELLS: usize = 11;
 
 /// Name, badge, reason and age.
 pub fn headline(agent: &Agent, config: &Config, now: Timestamp) -> String {
     let reason = agent.reason.map(|reason| format!(" ({reason})")).unwrap_or_default();
-    let status =
-        format!("{} {}{reason} for {}", badge::icon(config, agent.status), agent.status, time::age(agent.since, now));
+    let status = match agent.lifecycle.filter(|_| agent.status == Status::Absent) {
+        Some(lifecycle) => lifecycle.to_string(),
+        None => format!(
+            "{} {}{reason} for {}",
+            badge::icon(config, agent.status),
+            agent.status,
+            time::age(agent.since, now)
+        ),
+    };
     format!("{}  {}", paint(BOLD, &agent.name), paint(badge::style(config, agent.status), &status))
 }
 
@@ -46,7 +55,7 @@ pub fn fields(agent: &Agent, resume: Option<&[String]>, config: &Config, now: Ti
         ("subagents", (agent.subagents > 0).then(|| agent.subagents.to_string())),
         ("active", agent.last_active.map(|at| time::ago(at, now))),
         ("snoozed", agent.snoozed_until.map(|until| format!("for {} more", time::age(now, until)))),
-        ("where", Some(whereabouts(agent))),
+        ("where", (agent.pid != 0).then(|| whereabouts(agent))),
         ("session", agent.session_id.clone()),
         (
             "resume",
@@ -54,10 +63,20 @@ pub fn fields(agent: &Agent, resume: Option<&[String]>, config: &Config, now: Ti
                 .and_then(|words| shlex::try_join(words.iter().map(String::as_str)).ok())
                 .map(|line| text::line(&line)),
         ),
-        ("pid", Some(agent.pid.to_string())),
+        ("pid", (agent.pid != 0).then(|| agent.pid.to_string())),
+        ("lifecycle", agent.lifecycle.map(|lifecycle| lifecycle.to_string())),
     ];
     let known = fields.into_iter().filter_map(|(label, value)| Some(labelled(label, &value?)));
     std::iter::once(headline(agent, config, now)).chain(known).collect::<Vec<String>>().join("\n")
+}
+
+pub fn setup(record: &Record) -> String {
+    let own =
+        [("archetype", Some(format!("{:?}", record.archetype).to_lowercase())), ("template", record.template.clone())];
+    let fields =
+        own.into_iter().filter_map(|(label, value)| Some((label.to_owned(), value?))).chain(record.metadata.clone());
+    let lines = fields.map(|(label, value)| labelled(&format!("{} ", text::line(&label)), &text::line(&value)));
+    std::iter::once(paint(BOLD, "Set-up")).chain(lines).collect::<Vec<String>>().join("\n")
 }
 
 pub fn why(claims: &[Claim], rule: &str, now: Timestamp) -> String {

@@ -54,10 +54,14 @@ fn headline(event: &Event, config: &Config) -> String {
         (Some(Status::Waiting), Some(Reason::Plan)) => "has a plan",
         (Some(Status::Waiting), Some(Reason::Dialog)) => "waits at a start-up dialog",
         (Some(Status::Waiting), _) => "needs permission",
-        (Some(Status::Error), _) => "failed",
+        _ if event.event == event::name_of(Status::Error) => "failed",
         (Some(Status::Done), _) => "is done",
         _ if event.event == event::STALLED => "shows no sign of life",
         _ => &event.event,
     };
-    format!("{} {} {what}", badge::icon(config, agent.status), agent.name)
+    format!(
+        "{} {} {what}",
+        badge::icon(config, if what == "failed" { Status::Error } else { agent.status }),
+        agent.name
+    )
 }

@@ -9,5 +9,6 @@ pub mod picker;
 pub mod scene;
 pub mod segment;
 pub mod table;
+pub mod tasks;
 pub mod time;
 pub mod width;

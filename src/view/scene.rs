@@ -8,6 +8,7 @@ use jiff::Timestamp;
 use super::{badge, filters, segment};
 use crate::config::Config;
 use crate::model::agent::Agent;
+use crate::model::status::Status;
 
 #[derive(Clone)]
 pub struct Scene<'a> {
@@ -51,6 +52,9 @@ impl<'a> Scene<'a> {
     }
 
     pub fn badge(&self, agent: &Agent) -> String {
+        if let Some(lifecycle) = agent.lifecycle.filter(|_| agent.status == Status::Absent) {
+            return format!("({lifecycle})");
+        }
         self.badges.get(&agent.pid).cloned().unwrap_or_else(|| badge::badge(self.config, agent.status))
     }
 

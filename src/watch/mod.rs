@@ -16,6 +16,7 @@ use signal_hook::iterator::Signals;
 
 use crate::config::Config;
 use crate::control::{events, refresh, watcher};
+use crate::managed::keeper::Keeper;
 use crate::model::event::{self, Event};
 use crate::observe::Look;
 use crate::store::log;
@@ -104,7 +105,7 @@ impl Watcher {
     fn publish(&self, mut lock: Lock) -> Option<Outcome> {
         let (mut senses, mut lookout) = (Senses::new(self.handle()), Lookout::new());
         let mut round = Instant::now();
-        let mut pace = Pace::default();
+        let (mut pace, mut keeper) = (Pace::default(), Keeper::default());
         loop {
             let look = refresh::look_as_watcher(self.mode == Mode::Foreground);
             look.problems.iter().for_each(|problem| log::swallow(problem));
@@ -114,8 +115,9 @@ impl Watcher {
             if self.mode == Mode::Background && !is_wanted(&look) {
                 return Some(Outcome::Stopped);
             }
+            watcher::note_health();
             let coverage = senses.aim(&look);
-            pace.plan(&look, coverage);
+            pace.plan(&look, coverage, keeper.tend(&look));
             lookout.note(&look);
             while !pace.is_due() {
                 match self.cues.recv_timeout(pace.due().min(round).saturating_duration_since(Instant::now())) {

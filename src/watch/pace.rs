@@ -37,14 +37,19 @@ impl Default for Pace {
 }
 
 impl Pace {
-    pub fn plan(&mut self, look: &Look, coverage: Coverage) {
+    /// `appointment` is when something else is due.
+    pub fn plan(&mut self, look: &Look, coverage: Coverage, appointment: Option<Timestamp>) {
         let statuses: Vec<(u32, Status)> = look.agents().iter().map(|agent| (agent.pid, agent.status)).collect();
         let in_vain = std::mem::take(&mut self.heard_screen) && statuses == self.statuses;
         self.screen_gap = if in_vain { LONGEST_SCREEN_GAP.min(self.screen_gap * 2) } else { SHORTEST_GAP };
         self.statuses = statuses;
 
         let needs = look.observed.iter().map(|observed| interval(observed, look, coverage));
-        let settling = look.unsettled.map(|due| due.duration_since(Timestamp::now()).try_into().unwrap_or_default());
+        let settling = look
+            .unsettled
+            .into_iter()
+            .chain(appointment)
+            .map(|due| due.duration_since(Timestamp::now()).try_into().unwrap_or_default());
         // What changed before its file was watched gave no cue.
         let catching_up = coverage.has_grown.then_some(SHORTEST_GAP);
         let interval = needs.chain(settling).chain(catching_up).fold(AT_REST, Duration::min);

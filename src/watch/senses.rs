@@ -11,6 +11,7 @@ use std::time::Duration;
 use notify::{EventKindMask, RecommendedWatcher, RecursiveMode, Watcher};
 
 use super::Cue;
+use crate::managed::keeper;
 use crate::model::status::Status;
 use crate::observe::Look;
 use crate::store::log;
@@ -72,7 +73,7 @@ impl Senses {
         let config = paths::config().into_iter().flat_map(|config| [config.join("agents"), config]);
         let interest = Interest {
             files: look.sources.iter().filter_map(|path| resolved(path)).collect(),
-            folders: config.flat_map(fs::canonicalize).collect(),
+            folders: config.chain(keeper::folders()).flat_map(fs::canonicalize).collect(),
             ttys: ttys.map(PathBuf::from).collect(),
         };
         // Folders, because files get replaced, and some are yet to be made.

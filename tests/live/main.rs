@@ -6,6 +6,7 @@ mod support;
 
 mod claude;
 mod driven;
+mod managed;
 mod profile;
 mod report;
 mod sandbox;

@@ -70,7 +70,7 @@ const PI: Profile = Profile {
     ready: "%/128k",
     permission: "Allow?",
     question: "Which database",
-    lacks: &["trust dialog"],
+    lacks: &["trust dialog", "`template` denies"],
     ..CLAUDE
 };
 
@@ -112,7 +112,7 @@ const PROFILES: &[Profile] = &[
         interrupt: &["C-c"],
         deny: &["n", "Enter"],
         question: "Add file to the chat?",
-        lacks: &["trust dialog", "hook"],
+        lacks: &["trust dialog", "hook", "`template` denies"],
         ..CLAUDE
     },
     PI,

@@ -40,10 +40,22 @@ pub fn enter() {
     panic!("cannot run bwrap: {}", command.arg(env::current_exe().unwrap()).args(env::args().skip(1)).exec());
 }
 
+/// In a folder that only this sandbox has.
+fn request_log() -> String {
+    format!("/tmp/cc-daemon-{}/requests", nix::unistd::getuid())
+}
+
+/// All that the models have been asked.
+pub fn requests() -> String {
+    std::fs::read_to_string(request_log()).unwrap_or_default()
+}
+
 pub fn start_models() -> Vec<Child> {
     let start = |(model, port): (&str, u16)| {
         let mut command = Command::new("python3");
-        command.args(["-B", &format!("{LIVE}/models/{model}.py"), &port.to_string()]).stderr(Stdio::null());
+        command
+            .args(["-B", &format!("{LIVE}/models/{model}.py"), &port.to_string(), &request_log()])
+            .stderr(Stdio::null());
         let server = command.spawn().unwrap();
         until(|| TcpStream::connect(("127.0.0.1", port)), Result::is_ok).unwrap();
         server

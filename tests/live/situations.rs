@@ -49,7 +49,12 @@ pub fn run(profile: &'static Profile) -> Vec<(&'static str, Outcome<Duration>)> 
     };
     let only = std::env::var("LIVE_ONLY").ok();
     let is_wanted = |name: &str| only.as_ref().is_none_or(|only| only.split(',').any(|word| name.starts_with(word)));
-    let situations = COMMON.iter().chain(crate::driven::SITUATIONS).chain(&HOOK).chain(profile.extras);
+    let situations = COMMON
+        .iter()
+        .chain(crate::driven::SITUATIONS)
+        .chain(crate::managed::SITUATIONS)
+        .chain(&HOOK)
+        .chain(profile.extras);
     situations.filter(|(name, _)| !profile.lacks.contains(name) && is_wanted(name)).map(run_one).collect()
 }
 

@@ -14,6 +14,7 @@ use crate::agents::driving::{Driver, Words};
 use crate::model::agent::Agent;
 use crate::model::refusal::declined;
 use crate::model::status::Reason;
+use crate::model::text::essence;
 use crate::observe::{Look, Observed};
 use crate::store::cache::Cache;
 use crate::system::files::Lock;
@@ -86,6 +87,11 @@ impl Handle {
         self.keyboard.press(key)
     }
 
+    pub fn ensure_keys_arrive(&self) -> Result<()> {
+        self.ensure_foreground()?;
+        self.keyboard.check()
+    }
+
     fn press_all(&self, keys: Words) -> Result<()> {
         keys.iter().enumerate().try_for_each(|(index, key)| {
             std::thread::sleep(if index == 0 { Duration::ZERO } else { BETWEEN_KEYS });
@@ -132,9 +138,4 @@ pub fn poll<T>(patience: Duration, mut attempt: impl FnMut() -> Result<Option<T>
         // Quick at first, and sparing in a long wait.
         std::thread::sleep(POLL.max(began.elapsed() / 10).min(POLL * 15));
     }
-}
-
-/// What is left of a text however an agent wraps, indents or draws it.
-fn essence(text: &str) -> String {
-    text.chars().filter(|character| character.is_ascii_graphic() || character.is_alphanumeric()).collect()
 }

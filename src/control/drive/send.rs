@@ -7,6 +7,8 @@ use jiff::Timestamp;
 
 use super::{Handle, condition, essence, poll};
 use crate::agents::driving::{Driver, Input};
+use crate::control::events;
+use crate::model::event;
 use crate::model::refusal::Refusal;
 use crate::model::status::{Reason, Status};
 use crate::model::text;
@@ -28,6 +30,8 @@ const BEGINNING: Duration = Duration::from_secs(30);
 pub struct Prompt {
     text: String,
     pub(super) made: Timestamp,
+    /// How many rules led to it.
+    depth: u32,
 }
 
 impl Prompt {
@@ -41,7 +45,11 @@ impl Prompt {
         if let Some(control) = text.chars().find(|character| character.is_control() && !"\n\t".contains(*character)) {
             bail!("the prompt holds the control character {control:?}, which a terminal takes for a key; remove it");
         }
-        Ok(Self { text: text.trim_end_matches('\n').to_owned(), made: Timestamp::now() })
+        Ok(Self { text: text.trim_end_matches('\n').to_owned(), made: Timestamp::now(), depth: events::depth() })
+    }
+
+    pub fn of_task(self, made: Timestamp, depth: u32) -> Self {
+        Self { made, depth, ..self }
     }
 
     pub fn text(&self) -> &str {
@@ -85,19 +93,22 @@ impl Prompt {
 pub fn send(handle: &Handle, prompt: &Prompt) -> Result<Observed> {
     type_in(handle, prompt)?;
     let before = submit(handle, prompt)?;
+    let _only_a_count = events::note_prompt(&before.agent, &prompt.text, prompt.depth);
+    events::tell(event::SENT, &before.agent, text::brief(&prompt.text));
+    let is_first = before.details.prompted_at < Some(before.started);
     let mut pressed = Instant::now();
     let begun = poll(BEGINNING, || {
         let is_in_box = input(handle)?.is_some_and(|input| prompt.is_shown_as(&input.text));
         let now = handle.observe()?;
         let has_begun = now.agent.status.is_in_turn()
-            || (now.ended && now.since > before.since)
-            || now.details.prompted_at > before.details.prompted_at;
+            || (now.ended && now.since > prompt.made)
+            || now.details.prompted_at > Some(prompt.made);
         if has_begun || (prompt.is_command() && !is_in_box) {
             return Ok(Some(now));
         }
         // An agent that is still starting can drop the key. Any other is only slow, and would get it twice.
         if is_in_box
-            && before.details.prompt.is_none()
+            && is_first
             && !prompt.is_command()
             && pressed.elapsed() > ENTER_AGAIN
             && submit(handle, prompt).is_ok()
@@ -107,7 +118,9 @@ pub fn send(handle: &Handle, prompt: &Prompt) -> Result<Observed> {
         Ok(None)
     })?;
     let cause = format!("{} was given the prompt, and began no turn in {BEGINNING:?}; look at its pane", handle.name);
-    begun.ok_or_else(|| Refusal::TimedOut(cause).into())
+    let begun = begun.ok_or(Refusal::TimedOut(cause))?;
+    events::tell(event::RECEIVED, &begun.agent, text::brief(&prompt.text));
+    Ok(begun)
 }
 
 /// Leaves the prompt in the input box. If this fails before the paste, nothing was typed.
@@ -137,7 +150,12 @@ pub fn ensure_ready(handle: &Handle) -> Result<()> {
 /// Presses Enter if the box holds the prompt and nothing else. Returns the agent as it was just before.
 pub(super) fn submit(handle: &Handle, prompt: &Prompt) -> Result<Observed> {
     let unsent = "the prompt was typed and not submitted";
-    let before = at_rest(handle).map_err(|error| error.context(unsent))?;
+    // The paste can hide all that told the status of an agent which is still loading.
+    let before = at_rest(handle).or_else(|_| {
+        poll(ECHO, || Ok((handle.observe()?.agent.status != Status::Unknown).then_some(())))?;
+        at_rest(handle)
+    });
+    let before = before.map_err(|error| error.context(unsent))?;
     let input = input(handle)?.filter(|input| prompt.is_shown_as(&input.text));
     let input = input
         .ok_or_else(|| handle.refusal("shows something else in its input box; look at its pane").context(unsent))?;
@@ -150,9 +168,9 @@ fn at_rest(handle: &Handle) -> Result<Observed> {
     let advice = match (observed.agent.status, observed.agent.reason) {
         (_, Some(Reason::Suspended)) => "bring it back with `fg`",
         (Status::Idle | Status::Done | Status::Error, _) => return Ok(observed),
-        (Status::Running, _) => "use `tmuster wait` or `tmuster interrupt` first",
+        (Status::Running, _) => "give --queue, or use `tmuster wait` or `tmuster interrupt` first",
         (Status::Waiting, _) => "answer it first",
-        (Status::Unknown, _) => "it may not take a prompt now",
+        (Status::Unknown | Status::Absent, _) => "it may not take a prompt now",
     };
     Err(handle.refusal(&format!("is {}; {advice}", condition(&observed.agent))))
 }

@@ -1,6 +1,7 @@
 //! Announces events. Whoever adds one to the journal also sets off its rules and alerts, so each acts once.
 
 mod alerts;
+mod chain;
 mod rules;
 
 use std::process::Command;
@@ -10,16 +11,20 @@ use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
 use crate::config::Config;
+use crate::config::rules::Rule;
+use crate::model::agent::Agent;
 use crate::model::event::Event;
 use crate::model::ledger::{Ledger, Moment, Sighting};
 use crate::observe::{Look, Observed};
 use crate::store::journal::Writer;
+use crate::store::records::Record;
 use crate::store::{ledger, log};
 use crate::system::process::{Native, ProcessId, Processes};
 use crate::system::{command, paths};
 use alerts::Alert;
+pub use chain::{depth, note_prompt};
 use rules::Job;
-pub use rules::{VARIABLES, depth};
+pub use rules::VARIABLES;
 
 /// A look this much older than the ledger was overtaken by another. Beyond it, the clock was set back.
 const OVERTAKEN: SignedDuration = SignedDuration::from_secs(5);
@@ -64,6 +69,14 @@ pub fn emit(event: Event, config: &Config, depth: u32) -> Result<()> {
     record(Writer::open()?, &[event], config, depth)
 }
 
+/// For an event that goes with an act, which must not fail for its sake.
+pub fn tell(name: &str, agent: &Agent, text: Option<String>) {
+    let event = Event::new(name, Timestamp::now()).about(agent).saying(text);
+    if let Err(error) = emit(event, &Config::load(), depth()) {
+        log::swallow(&format!("{error:#}"));
+    }
+}
+
 fn sighting<'a>(observed: &'a Observed, look: &Look) -> Sighting<'a> {
     let details = &observed.details;
     // With no file to go by, any output is life.
@@ -88,9 +101,10 @@ fn record(journal: Writer, events: &[Event], config: &Config, depth: u32) -> Res
     }
     let appended = journal.append(events);
     drop(journal);
-    let rules = rules::within_depth(&config.rules, events, depth);
+    let of_records = Record::all().into_iter().flatten().filter(Record::is_wanted).flat_map(|record| record.rules);
+    let rules: Vec<Rule> = config.rules.iter().cloned().chain(of_records).collect();
     let reaction =
-        Reaction { jobs: rules::jobs(rules, events, depth), alerts: alerts::raised(&config.alerts, rules, events) };
+        Reaction { jobs: rules::jobs(&rules, events, depth), alerts: alerts::raised(&config.alerts, &rules, events) };
     if !(reaction.jobs.is_empty() && reaction.alerts.is_empty()) {
         let input = command::input(&serde_json::to_string(&reaction)?)?;
         command::detach(Command::new(paths::own_binary()?).arg("react"), input)

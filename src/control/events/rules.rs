@@ -1,24 +1,27 @@
-//! Runs the commands of `[[on]]` rules.
+//! Runs the commands of `[[on]]` rules, and queues their prompts.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::process::Command;
 use std::time::Duration;
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, anyhow, ensure};
 use serde::{Deserialize, Serialize};
 
+use super::chain;
 use crate::config::rules::Rule;
+use crate::control::drive::send::Prompt;
+use crate::control::{queue, refresh};
 use crate::model::agent::Agent;
 use crate::model::event::Event;
 use crate::store::cache::Cache;
 use crate::store::log;
+use crate::store::queues::Task;
 use crate::system::files::Lock;
 use crate::system::job::{self, Interrupts};
 use crate::system::paths;
 
-const DEPTH_VARIABLE: &str = "TMUSTER_DEPTH";
 pub const VARIABLES: [&str; 10] = [
-    DEPTH_VARIABLE,
+    chain::VARIABLE,
     "TMUSTER_EVENT",
     "TMUSTER_TEXT",
     "TMUSTER_NAME",
@@ -34,46 +37,49 @@ const DEEPEST: u32 = 4;
 /// A command that hangs must not fill the machine with copies of itself.
 const RUNS_AT_ONCE: usize = 64;
 
-/// How many rules led to this process.
-pub fn depth() -> u32 {
-    std::env::var(DEPTH_VARIABLE).ok().and_then(|depth| depth.parse().ok()).unwrap_or_default()
-}
-
-/// One rule, and the events to run it for in turn.
+/// One rule, and the events to run it for in turn, each with how many rules that makes.
 #[derive(Serialize, Deserialize)]
 pub struct Job {
     rule: Rule,
-    events: Vec<Event>,
-    depth: u32,
-}
-
-pub fn within_depth<'a>(rules: &'a [Rule], events: &[Event], depth: u32) -> &'a [Rule] {
-    if depth < DEEPEST {
-        return rules;
-    }
-    for Rule { origin, .. } in rules.iter().filter(|rule| events.iter().any(|event| rule.matches(event))) {
-        log::swallow(&format!(
-            "the rule at {origin} was not run: {DEEPEST} rules in a row led to its event; break the loop"
-        ));
-    }
-    &[]
+    events: Vec<(Event, u32)>,
 }
 
 pub fn jobs(rules: &[Rule], events: &[Event], depth: u32) -> Vec<Job> {
     let job = |rule: &Rule| {
-        let events: Vec<Event> = events.iter().filter(|event| rule.matches(event)).cloned().collect();
-        (!events.is_empty()).then(|| Job { rule: rule.clone(), events, depth: depth + 1 })
+        let deepened = |event: &Event| (event.clone(), depth.max(chain::depth_of(event)) + 1);
+        let events: Vec<(Event, u32)> = events.iter().filter(|event| rule.matches(event)).map(deepened).collect();
+        (!events.is_empty()).then(|| Job { rule: rule.clone(), events })
     };
-    rules.iter().filter(|rule| !rule.run.is_empty()).filter_map(job).collect()
+    rules.iter().filter(|rule| !rule.run.is_empty() || rule.prompt.is_some()).filter_map(job).collect()
 }
 
 impl Job {
     pub fn run(&self) {
-        for event in &self.events {
-            if let Err(error) = self.slot().and_then(|_slot| self.run_for(event)) {
+        for (event, depth) in &self.events {
+            let outcomes = match *depth > DEEPEST {
+                true => vec![Err(anyhow!("{DEEPEST} rules in a row led to that, so it was not run; break the loop"))],
+                false => vec![self.prompt_for(event, *depth), self.run_for(event, *depth)],
+            };
+            for error in outcomes.into_iter().filter_map(Result::err) {
                 log::swallow(&format!("the rule at {} failed on {}: {error:#}", self.rule.origin, event.event));
             }
         }
+    }
+
+    fn prompt_for(&self, event: &Event, depth: u32) -> Result<()> {
+        let Rule { prompt: Some(prompt), to, owner, origin, priority, .. } = &self.rule else { return Ok(()) };
+        let subject = event.agent.as_ref().map(|agent| &agent.name);
+        let addressee = to.as_ref().or(owner.as_ref()).or(subject).context("the event has no agent; set `to`")?;
+        let name = subject.map_or("", String::as_str);
+        let filled = prompt.split("{text}").map(|part| part.replace("{name}", name)).collect::<Vec<String>>();
+        let filled = Prompt::new(&filled.join(event.text.as_deref().unwrap_or_default()))?;
+        // An agent's words must not become a command of another's.
+        ensure!(
+            !filled.text().starts_with(['/', '!']) || prompt.starts_with(['/', '!']),
+            "its text would be taken for a command"
+        );
+        let task = Task { origin: format!("rule at {origin}"), priority: *priority, depth, ..Task::default() };
+        queue::enqueue(addressee, &filled, task, &refresh::look()).map(drop)
     }
 
     fn slot(&self) -> Result<Lock> {
@@ -83,12 +89,13 @@ impl Job {
         (0..RUNS_AT_ONCE).find_map(take).with_context(|| format!("{RUNS_AT_ONCE} runs of it are still under way"))?
     }
 
-    fn run_for(&self, event: &Event) -> Result<()> {
-        let (program, arguments) = self.rule.run.split_first().context("it has no command")?;
+    fn run_for(&self, event: &Event, depth: u32) -> Result<()> {
+        let Some((program, arguments)) = self.rule.run.split_first() else { return Ok(()) };
+        let _slot = self.slot()?;
         let mut command = Command::new(paths::expand(program));
         // Any process may have observed the event, and its pane and folder mean nothing here.
         command.args(arguments).current_dir(paths::home().unwrap_or_else(|| "/".into())).env_remove("TMUX_PANE");
-        command.envs(VARIABLES.into_iter().zip(values(event, self.depth)));
+        command.envs(VARIABLES.into_iter().zip(values(event, depth)));
         let input = serde_json::to_string(event)? + "\n";
         job::succeed(&mut command, &input, self.rule.timeout.unsigned_abs(), Interrupts::Ignore)
     }

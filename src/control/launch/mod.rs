@@ -9,7 +9,6 @@ pub mod resume;
 pub mod session_file;
 pub mod start;
 pub mod stop;
-pub mod worktree;
 
 use std::time::Duration;
 

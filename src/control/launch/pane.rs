@@ -7,15 +7,18 @@ use anyhow::{Context, Error, Result};
 use super::handover::Handover;
 use super::plan::{self, FirstPrompt, Plan};
 use crate::control::drive::{Handle, poll, send};
-use crate::control::{refresh, roster};
+use crate::control::{events, refresh, roster};
 use crate::model::agent::{Agent, Lifecycle};
+use crate::model::event;
+use crate::model::evidence::Source;
 use crate::model::refusal::{Refusal, declined};
 use crate::model::status::{Reason, Status};
 use crate::model::text;
-use crate::observe::{self, Look, Observed};
+use crate::observe::{Look, Observed};
 use crate::store::marks::Marks;
 use crate::store::records::{Record, Run};
 use crate::store::roster::{Member, Roster};
+use crate::system::process;
 use crate::system::process::{Native, Process, Table};
 use crate::system::{files, paths};
 use crate::terminal::tmux::glance::Glance;
@@ -27,6 +30,9 @@ const NEW_SESSION: &str = "agents";
 const THEN_A_SHELL: &str = r#"trap : INT; "$@"; exec "${SHELL:-/bin/sh}" -l"#;
 /// For a kind whose screens are not known, this much life has to do for being up.
 const SURVIVAL: Duration = Duration::from_secs(2);
+const LOADING: Duration = Duration::from_secs(10);
+/// Gemini CLI shows its box before it loads the conversation, which wipes out a prompt sent meanwhile.
+const RESUMING: Duration = Duration::from_millis(1_500);
 const LAST_ROWS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -82,7 +88,7 @@ pub fn launch(mut plan: Plan, socket: &str, spot: &Spot<'_>, tenure: Tenure) -> 
     let connected = handover.connect()?;
     let (process, server) = processes(&pane, in_shell).context("the new pane was closed")?;
     let run = Run {
-        machine: observe::machine(),
+        machine: process::machine(),
         process: process.id,
         socket: socket.to_owned(),
         server: server.id,
@@ -101,6 +107,15 @@ pub fn launch(mut plan: Plan, socket: &str, spot: &Spot<'_>, tenure: Tenure) -> 
         panes::remain_on_exit(tmux, &pane.id, Some("on"))?;
     }
     connected.send(&plan)?;
+    if tenure == Tenure::Managed {
+        let agent = Agent {
+            pid: run.process.pid,
+            pane: Some(pane.id.clone()),
+            status: Status::Unknown,
+            ..plan.record.to_agent(&plan.label)
+        };
+        events::tell(event::SPAWN, &agent, None);
+    }
     Ok(Launched { plan, pane, run, tenure, began: Instant::now() })
 }
 
@@ -115,7 +130,7 @@ fn processes(pane: &Opened, in_shell: bool) -> Option<(Process, Process)> {
 fn member(plan: &Plan, run: &Run, pane: &Opened, tenure: Tenure) -> Member {
     let Record { name, kind, folder, session, variables, .. } = plan.record.clone();
     Member {
-        host: observe::host(),
+        host: process::host(),
         run: run.clone(),
         window_name: name.clone(),
         name,
@@ -137,15 +152,20 @@ impl Launched {
     /// Returns once it takes input, or has begun on its first prompt. On most errors it is left running.
     pub fn await_up(&self, limit: Duration) -> Result<Agent> {
         let name = &self.plan.record.name;
+        let (mut first_up, settling) =
+            (None, if self.plan.record.session.has_begun { RESUMING } else { Duration::ZERO });
         let up = poll(limit, || {
             let look = refresh::look();
             let index = look.observed.iter().position(|each| self.holds(each, &look) && self.is_up(each, &look));
             if index.is_none() && !self.run.is_alive() {
                 return Err(self.bury());
             }
+            let index = index.filter(|_| first_up.get_or_insert_with(Instant::now).elapsed() >= settling);
             Ok(index.map(|index| (look, index)))
         })?;
-        panes::remain_on_exit(Tmux(&self.run.socket), &self.pane.id, None)?;
+        // A pane that remains is how a crash is told from quitting.
+        let remains = self.plan.record.archetype.defaults().comes_back.then_some("failed");
+        panes::remain_on_exit(Tmux(&self.run.socket), &self.pane.id, remains)?;
         self.set_lifecycle(Lifecycle::Running)?;
         let way_there = format!("go there with: tmuster focus {}", self.pane.id);
         let unsent =
@@ -187,8 +207,11 @@ impl Launched {
             (_, FirstPrompt::InArguments) => has_turn,
             (Status::Running, FirstPrompt::ToType(_)) => false,
             (Status::Running, FirstPrompt::None) => has_turn,
-            // Claude Code draws its box before it has a session.
-            _ => shows_box(),
+            // Codex draws a box while it is still loading.
+            _ => {
+                (observed.claims.iter().any(|claim| claim.source != Source::Screen) || self.began.elapsed() > LOADING)
+                    && shows_box()
+            }
         }
     }
 
@@ -211,7 +234,8 @@ impl Launched {
         let _the_exit_matters_more = (
             panes::close_if_dead(tmux, &self.pane.id, self.pane.pid),
             roster::strike(self.run.process),
-            self.set_lifecycle(Lifecycle::Error),
+            // A service that is being brought back may have tries left.
+            self.set_lifecycle(if self.plan.is_retry { Lifecycle::Starting } else { Lifecycle::Error }),
         );
         declined(format!("{} exited as it started:{said}", self.plan.record.name))
     }

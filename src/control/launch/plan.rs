@@ -36,6 +36,8 @@ const PARENTAGE: [&str; 9] = [
 pub struct Plan {
     /// As it will be once the agent runs.
     pub record: Record,
+    pub label: String,
+    pub is_retry: bool,
     pub program: PathBuf,
     pub arguments: Vec<String>,
     /// Beyond the caller's own. `None` removes one.
@@ -86,28 +88,48 @@ pub fn unwanted_variables() -> Vec<String> {
     PARENTAGE.into_iter().chain(crate::control::events::VARIABLES).map(str::to_owned).collect()
 }
 
+/// The path of the command's program, and its other words.
+pub fn program<'a>(kind: &Kind, command: &'a [String]) -> Result<(PathBuf, &'a [String])> {
+    let (name, words) =
+        command.split_first().with_context(|| format!("{} has no `launch` command; add one to its file", kind.name))?;
+    let program = which::which(paths::expand(name)).map_err(|_| {
+        let advice = kind
+            .adapter
+            .driver()
+            .map_or("install it".to_owned(), |driver| format!("install it with: {}", driver.install));
+        declined(format!("{name} is not on PATH; {advice}"))
+    })?;
+    Ok((program, words))
+}
+
 impl Plan {
     /// `command` is one of the manifest's.
     pub fn new(kind: &Kind, record: Record, command: &[String]) -> Result<Self> {
-        let (name, words) = command
-            .split_first()
-            .with_context(|| format!("{} has no `launch` command; add one to its file", kind.name))?;
-        let program = which::which(paths::expand(name)).map_err(|_| {
-            let advice = kind
-                .adapter
-                .driver()
-                .map_or("install it".to_owned(), |driver| format!("install it with: {}", driver.install));
-            declined(format!("{name} is not on PATH; {advice}"))
-        })?;
+        let (program, words) = program(kind, command)?;
         // Left alone, the tmux server's value would apply.
         let homes = kind.adapter.variables().iter().copied().chain([paths::SCOPE]).map(str::to_owned);
         let mut environment: BTreeMap<String, Option<String>> =
             homes.chain(unwanted_variables()).map(|name| (name, None)).collect();
         environment.insert(paths::SCOPE.to_owned(), paths::scope());
         environment.extend(record.variables.iter().map(|(name, value)| (name.clone(), Some(value.clone()))));
+        for (name, other) in &record.borrowed {
+            let advice = "export it here, and for restarts in the tmux server's environment too";
+            let value = std::env::var(other)
+                .map_err(|_| declined(format!("{other} is not set, and {} needs it; {advice}", record.name)))?;
+            environment.insert(name.clone(), Some(value));
+        }
         let (arguments, safe_arguments) =
             ([words, &record.arguments].concat(), kind.flags().sort(&record.arguments).safe);
-        Ok(Self { record, program, arguments, environment, first_prompt: FirstPrompt::None, safe_arguments })
+        Ok(Self {
+            record,
+            label: kind.manifest.label.clone(),
+            is_retry: false,
+            program,
+            arguments,
+            environment,
+            first_prompt: FirstPrompt::None,
+            safe_arguments,
+        })
     }
 
     /// A new conversation. `extra` is given whole this time, and the record keeps what lasts of it.
@@ -129,9 +151,8 @@ impl Plan {
             plan.record.session.id = Some(id);
         }
         plan.arguments.extend_from_slice(extra);
-        let sorted = kind.flags().sort(extra);
-        plan.record.arguments.extend(if driver.is_some() { sorted.lasting } else { extra.to_vec() });
-        plan.safe_arguments.extend(sorted.safe);
+        plan.record.arguments.extend(kind.lasting(extra));
+        plan.safe_arguments.extend(kind.flags().sort(extra).safe);
         if let Some(prompt) = prompt {
             let driver =
                 driver.with_context(|| format!("how {} takes a prompt is not known; give it after --", kind.name))?;

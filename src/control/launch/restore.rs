@@ -11,14 +11,17 @@ use crate::agents::recognition::is_shell;
 use crate::control::refresh;
 use crate::model::agent::Lifecycle;
 use crate::model::refusal::declined;
-use crate::observe::{self, Look};
+use crate::observe::Look;
 use crate::store::records::Record;
 use crate::store::roster::{Member, Roster};
 use crate::system::files::{self, Lock};
 use crate::system::paths;
+use crate::system::process;
 use crate::system::process::{Native, Processes, Table};
 use crate::terminal::tmux::panes::Spot;
 use crate::terminal::tmux::survey::Pane;
+
+const LOCK: &str = "locks/restore.lock";
 
 pub struct Homecoming {
     pub member: Member,
@@ -29,14 +32,18 @@ pub struct Homecoming {
 
 /// Held from reading the roster until the agents are up, so that two at once duplicate nothing.
 pub fn claim() -> Result<Lock> {
-    let path = paths::state()?.join("locks/restore.lock");
+    let path = paths::state()?.join(LOCK);
     let lock = files::lock(&path, Duration::from_secs(300)).with_context(|| files::unwritable(&path))?;
     lock.ok_or_else(|| declined("another restore is still at work"))
 }
 
+pub fn is_at_work() -> bool {
+    paths::state().is_ok_and(|state| files::is_locked(&state.join(LOCK)))
+}
+
 /// In the order of their windows. A look must have been shared since the death.
 pub fn lost() -> Result<Vec<Member>> {
-    let host = observe::host();
+    let host = process::host();
     let mut lost = Roster::load()?.agents;
     lost.retain(|member| member.host == host && !member.run.has_server() && !member.run.is_alive());
     lost.sort_by_key(|member| (member.run.socket.clone(), place(&member.address)));
@@ -56,14 +63,7 @@ pub fn plan(member: &Member, look: &Look) -> Result<Homecoming> {
         return Err(declined(format!("its folder {} is gone", member.folder.display())));
     }
     let stored = member.has_record.then(|| Record::load(&member.name)).transpose()?.flatten();
-    let mut notes = Vec::new();
-    if stored.is_none() {
-        notes.extend(member.arguments.is_none().then(|| "its arguments could not be seen".to_owned()));
-        notes.extend(
-            (!member.dropped.is_empty())
-                .then(|| format!("dropped {}, which may hold a secret", member.dropped.join(", "))),
-        );
-    }
+    let mut notes = if stored.is_none() { member.notes() } else { Vec::new() };
     let member = Member { has_record: stored.is_some(), ..member.clone() };
     let record = stored.unwrap_or_else(|| member.to_record());
     let plan = match Plan::resumed(kind, record.clone())? {
@@ -87,7 +87,7 @@ pub fn launch(Homecoming { member, plan, .. }: Homecoming, earlier: &[(Member, L
     let _name = member.has_record.then(|| Record::claim(&member.name)).transpose()?;
     if member.has_record {
         let stored = Record::load(&member.name)?;
-        let is_running = stored.as_ref().is_some_and(|record| record.run.as_ref().is_some_and(|run| run.is_alive()));
+        let is_running = stored.as_ref().is_some_and(|record| record.is_alive());
         if is_running || stored.is_none_or(|record| record.lifecycle == Lifecycle::Stopped) {
             forget(&member)?;
             return Err(declined("it has been started or stopped since"));

@@ -63,8 +63,7 @@ fn plan(record: Record, look: &Look) -> Result<Plan> {
 }
 
 fn nothing_to_resume(name: &str) -> anyhow::Error {
-    let stopped =
-        Record::all().into_iter().flatten().filter(|record| !record.run.as_ref().is_some_and(|run| run.is_alive()));
+    let stopped = Record::all().into_iter().flatten().filter(|record| !record.is_alive());
     let names: String = stopped.map(|record| format!("\n  {}", record.name)).collect();
     let others = if names.is_empty() { String::new() } else { format!(". These can be resumed:{names}") };
     declined(format!("there is no record of {name:?}, and no .claude-session in this folder{others}"))

@@ -9,7 +9,7 @@ use crate::control::drive::{Handle, interrupt, poll};
 use crate::control::{refresh, roster};
 use crate::model::agent::Lifecycle;
 use crate::model::refusal::declined;
-use crate::observe::{self, Look, Observed};
+use crate::observe::{Look, Observed};
 use crate::store::marks::Marks;
 use crate::store::records::Record;
 use crate::system::process::{self, Native, ProcessId, Processes};
@@ -23,7 +23,7 @@ pub fn stop(look: &Look, observed: &Observed) -> Result<Option<Signal>> {
     let (agent, is_managed) = (&observed.agent, observed.agent.lifecycle.is_some());
     if is_managed {
         Record::update(&agent.name, |record| record.lifecycle = Lifecycle::Stopping)?;
-        Marks::update(&observe::machine(), |marks| {
+        Marks::update(&process::machine(), |marks| {
             marks.entry(observed.process).lifecycle = Some(Lifecycle::Stopping)
         })?;
     }
@@ -49,6 +49,7 @@ pub fn stop(look: &Look, observed: &Observed) -> Result<Option<Signal>> {
 /// For a managed agent that is not listed: one still on its way up, or one that has exited.
 pub fn conclude(name: &str) -> Result<()> {
     Record::update(name, |record| record.lifecycle = Lifecycle::Stopped)?;
+    roster::strike_lost(name)?;
     let Some(run) = Record::load(name)?.and_then(|record| record.run).filter(|run| run.has_server()) else {
         return Ok(());
     };

@@ -19,6 +19,8 @@ use nix::sys::termios::{LocalFlags, tcgetattr};
 use nix::unistd::Pid;
 use serde::{Deserialize, Serialize};
 
+use super::{files, paths};
+
 #[cfg(target_os = "linux")]
 pub use linux::Linux as Native;
 #[cfg(target_os = "macos")]
@@ -38,6 +40,18 @@ impl ProcessId {
         let (pid, start) = text.split_once('@')?;
         Some(Self { pid: pid.parse().ok()?, start: start.parse().ok()? })
     }
+}
+
+/// Names the set of processes that a look can see, for what is stored about them.
+pub fn machine() -> String {
+    [Some(Native.boot()), paths::scope()].into_iter().flatten().collect::<Vec<String>>().join(" ")
+}
+
+/// The same across boots.
+pub fn host() -> String {
+    let id = files::read("/etc/machine-id".as_ref()).unwrap_or_default();
+    // That id is to be kept confidential, and its start is enough.
+    id.chars().take(8).collect::<String>().trim().to_owned() + &paths::scope().unwrap_or_default()
 }
 
 /// Does nothing if it has exited, whoever has its pid now.

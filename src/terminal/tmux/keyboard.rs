@@ -28,6 +28,11 @@ impl Keyboard {
         Self { socket: socket.to_owned(), pane: pane.id.clone(), obstacle }
     }
 
+    /// Whether keys would be let through.
+    pub fn check(&self) -> Result<()> {
+        self.refuse(&Tmux(&self.socket).run(&[words(&["display-message", "-p", "-t", &self.pane, &self.obstacle])])?)
+    }
+
     /// `key` is one of tmux's names, from a driver.
     pub fn press(&self, key: &str) -> Result<()> {
         self.refuse(&Tmux(&self.socket).run(&[self.guarded(&format!("send-keys -t {} {key}", self.pane))])?)

@@ -15,7 +15,7 @@ use crate::system::process::{Native, ProcessId, Processes};
 use crate::terminal::RECENT_INPUT;
 
 const SERVER: &str =
-    "S\t#{pid}\t#{focus-events}\t#{@tmuster-subscribed}\t#{@tmuster-status}\t#{@tmuster-watch}\t#{@tmuster-bin}";
+    "S\t#{pid}\t#{focus-events}\t#{@tmuster-subscribed}\t#{@tmuster-status}\t#{@tmuster-watch}\t#{@tmuster-watcher}";
 const CLIENT: &str = "C\t#{client_pid}\t#{client_name}\t#{session_id}\t#{pane_id}\t#{client_activity}\t#{client_flags}\t#{client_termfeatures}";
 const PANE: &str = "P\t#{pane_id}\t#{pane_pid}\t#{pane_tty}\t#{session_id}\t#{window_id}\t#{window_active}\
     \t#{window_activity}\t#{@tmuster-state}\t#{@tmuster-badge}\t#{@tmuster-window}\
@@ -29,7 +29,7 @@ pub struct Server {
     pub process: Option<ProcessId>,
     /// Whether it loaded the plugin or asked for the segment.
     pub subscribed: bool,
-    /// The binary that its plugin wants run as the watcher.
+    /// The binary that its plugin or a service wants run as the watcher.
     pub watcher: Option<PathBuf>,
     /// In order of window and position. A pane is here once for each session that holds its window.
     pub panes: Vec<Pane>,

@@ -78,6 +78,9 @@ class Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         request = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        if len(sys.argv) > 2:
+            with open(sys.argv[2], "a") as log:
+                print(json.dumps(request), file=log)
         if not self.path.endswith("/chat/completions"):
             return self.send_failure(404)
         verb, argument = instruction(request)

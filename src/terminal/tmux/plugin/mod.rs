@@ -26,7 +26,8 @@ pub struct Part {
 pub fn load(tmux: Tmux<'_>) -> Result<Vec<String>> {
     let (current, defaults) = (Settings::read(tmux)?, Settings::defaults()?);
     let binary = paths::own_binary()?;
-    tmux.run(&[set_global("@tmuster-bin", &binary.to_string_lossy())])?;
+    let binary = binary.to_string_lossy();
+    tmux.run(&["@tmuster-bin", "@tmuster-watcher"].map(|name| set_global(name, &binary)))?;
     source(tmux, WIRING)?;
 
     let mut complaints = current.misspelt_switches();

@@ -1,0 +1,72 @@
+//! Gemini CLI loads an extension only from its home. So the agent gets a home of its own, with links to all of the user's.
+
+use std::path::PathBuf;
+
+use anyhow::Result;
+use serde_json::json;
+
+use super::permission::{self, Decision, Subject};
+use super::{Setup, servers_json};
+use crate::managed::blueprint::{Blueprint, Vendor};
+use crate::system::{files, paths};
+
+const HOME: &str = "gemini";
+const HOME_VARIABLE: &str = "GEMINI_CLI_HOME";
+/// Linked even before they exist, so that a later login counts.
+const SHARED: [&str; 3] = ["settings.json", "oauth_creds.json", "trustedFolders.json"];
+const TOOLS: [(&str, &[&str]); 6] = [
+    ("Bash", &["run_shell_command"]),
+    ("Edit", &["replace", "write_file"]),
+    ("Write", &["write_file"]),
+    ("Read", &["read_file", "read_many_files"]),
+    ("WebFetch", &["web_fetch"]),
+    ("WebSearch", &["google_web_search"]),
+];
+
+pub fn render(blueprint: &Blueprint, setup: &mut Setup) -> Result<()> {
+    if !(blueprint.instructions.is_empty()
+        && blueprint.skills.is_empty()
+        && blueprint.servers.is_empty()
+        && blueprint.subagents.is_empty())
+    {
+        let extension = format!("{HOME}/.gemini/extensions/tmuster");
+        let manifest = json!({"name": "tmuster", "version": "1.0.0", "mcpServers": servers_json(blueprint)});
+        setup.write(&format!("{extension}/gemini-extension.json"), &format!("{manifest:#}"));
+        setup.write(&format!("{extension}/GEMINI.md"), &blueprint.joined_instructions().unwrap_or_default());
+        setup.copy_skills(blueprint, &format!("{extension}/skills"));
+        setup.write_subagents(blueprint, &format!("{extension}/agents"));
+        if let Some(home) = setup.variables.get(HOME_VARIABLE).map(PathBuf::from).or_else(paths::home) {
+            let home = home.join(".gemini");
+            let others = files::entries(&home).chain(files::entries(&home.join("extensions")));
+            setup.link(&home, &format!("{HOME}/.gemini"), SHARED.map(|name| home.join(name)).into_iter().chain(others));
+        }
+        setup.set(HOME_VARIABLE, &setup.path(HOME));
+        // Naming any leaves out the rest.
+        setup.arguments.extend((!blueprint.plugins.is_empty()).then(|| "--extensions=tmuster".to_owned()));
+    }
+    let policy: String =
+        permission::each(&blueprint.permissions).map(|permission| rule(permission, setup)).collect::<Result<_>>()?;
+    if !policy.is_empty() {
+        let path = setup.write("policy.toml", &policy);
+        setup.arguments.push(format!("--policy={path}"));
+    }
+    setup.arguments.extend(blueprint.plugins.iter().map(|plugin| format!("--extensions={}", plugin.id)));
+    let Some(provider) = &blueprint.provider else { return Ok(()) };
+    provider.ensure_among(&[Vendor::Gemini], setup)?;
+    provider.base_url.iter().for_each(|url| setup.set("GOOGLE_GEMINI_BASE_URL", url));
+    provider.key().into_iter().for_each(|key| setup.borrow(Vendor::Gemini.variable(), key));
+    Ok(())
+}
+
+fn rule((decision, subject, text): (Decision, Subject<'_>, &str), setup: &Setup) -> Result<String> {
+    let target = match subject {
+        Subject::Commands(start) => Some(format!("toolName = \"run_shell_command\"\ncommandPrefix = {}", json!(start))),
+        Subject::Tool(tool) => {
+            TOOLS.iter().find(|(name, _)| *name == tool).map(|(_, own)| format!("toolName = {}", json!(own)))
+        }
+        Subject::Other => None,
+    };
+    let target = target.ok_or_else(|| setup.cannot(&permission::unenforceable(text)))?;
+    let (word, priority) = [("allow", 100), ("ask_user", 998), ("deny", 999)][decision as usize];
+    Ok(format!("[[rule]]\n{target}\ndecision = \"{word}\"\npriority = {priority}\n\n"))
+}

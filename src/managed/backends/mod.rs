@@ -1,0 +1,195 @@
+//! Puts a blueprint into each agent's own terms: flags, variables, and files in a folder of tmuster's.
+
+mod claude;
+mod codex;
+mod gemini;
+mod opencode;
+mod permission;
+mod plain;
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Error, Result};
+use serde_json::{Value, json};
+
+use super::blueprint::{Blueprint, Provider, Vendor};
+use super::library::SKILL_FILE;
+use super::library::parts::Server;
+use super::tree::File;
+use crate::agents::Kind;
+use crate::model::refusal::declined;
+
+#[derive(Default)]
+pub struct Setup {
+    label: String,
+    /// Where the files will be.
+    folder: PathBuf,
+    pub files: Vec<File>,
+    /// Each link's place in the folder, and where it leads.
+    pub links: Vec<(PathBuf, PathBuf)>,
+    pub arguments: Vec<String>,
+    pub variables: BTreeMap<String, String>,
+    /// Variables that get the value of another at each launch.
+    pub borrowed: BTreeMap<String, String>,
+}
+
+/// `variables` are those that say where the agent keeps its own files.
+pub fn render(kind: &Kind, blueprint: &Blueprint, folder: &Path, variables: BTreeMap<String, String>) -> Result<Setup> {
+    let mut setup =
+        Setup { label: kind.manifest.label.clone(), folder: folder.to_owned(), variables, ..Setup::default() };
+    for (name, value) in &blueprint.variables {
+        match reference(value) {
+            Some(other) => setup.borrow(name, other),
+            None => setup.set(name, value),
+        }
+    }
+    if let Some(other) = blueprint.plugins.iter().find(|plugin| plugin.kind != kind.name) {
+        return Err(setup.cannot(&format!("use {}, a plugin of {}", other.id, other.kind)));
+    }
+    let render = match kind.name.as_str() {
+        "claude" => claude::render,
+        "codex" => codex::render,
+        "gemini" => gemini::render,
+        "opencode" => opencode::render,
+        "aider" => plain::aider,
+        "pi" => plain::pi,
+        _ => plain::declared,
+    };
+    render(blueprint, &mut setup)?;
+    setup.arguments.extend_from_slice(&blueprint.arguments);
+    Ok(setup)
+}
+
+/// The `NAME` of a value that is just `${NAME}`.
+fn reference(value: &str) -> Option<&str> {
+    value
+        .strip_prefix("${")?
+        .strip_suffix('}')
+        .filter(|name| name.chars().all(|each| each.is_ascii_alphanumeric() || each == '_'))
+}
+
+impl Setup {
+    fn cannot(&self, what: &str) -> Error {
+        declined(format!("{} cannot {what}; take that out of the template, or choose another kind", self.label))
+    }
+
+    fn path(&self, relative: &str) -> String {
+        self.folder.join(relative).to_string_lossy().into_owned()
+    }
+
+    /// Returns its path.
+    fn write(&mut self, relative: &str, text: &str) -> String {
+        self.files.push(File::text(relative, text));
+        self.path(relative)
+    }
+
+    fn flag(&mut self, flag: &str, value: &str) {
+        self.arguments.extend([flag, value].map(str::to_owned));
+    }
+
+    fn flag_with_file(&mut self, flag: &str, relative: &str, text: &str) {
+        let path = self.write(relative, text);
+        self.flag(flag, &path);
+    }
+
+    fn set(&mut self, name: &str, value: &str) {
+        self.variables.insert(name.to_owned(), value.to_owned());
+    }
+
+    fn borrow(&mut self, name: &str, other: &str) {
+        self.borrowed.insert(name.to_owned(), other.to_owned());
+    }
+
+    /// Returns each one's folder.
+    fn copy_skills(&mut self, blueprint: &Blueprint, into: &str) -> Vec<String> {
+        let copy = |skill: &super::blueprint::Skill| {
+            let folder = format!("{into}/{}", skill.name);
+            self.files.extend(skill.files.iter().map(|file| {
+                let path = if file.path.as_os_str().eq_ignore_ascii_case(SKILL_FILE) {
+                    SKILL_FILE.as_ref()
+                } else {
+                    file.path.as_path()
+                };
+                File { path: Path::new(&folder).join(path), ..file.clone() }
+            }));
+            self.path(&folder)
+        };
+        blueprint.skills.iter().map(copy).collect()
+    }
+
+    /// As Claude Code and Gemini CLI both take them.
+    fn write_subagents(&mut self, blueprint: &Blueprint, into: &str) {
+        for (name, subagent) in &blueprint.subagents {
+            let model = json!(subagent.model.as_deref().unwrap_or("inherit"));
+            let matter = format!("name: {}\ndescription: {}\nmodel: {model}", json!(name), json!(subagent.description));
+            self.write(&format!("{into}/{name}.md"), &format!("---\n{matter}\n---\n{}\n", subagent.instructions));
+        }
+    }
+
+    /// Mirrors these paths of the user's `home` in `ours`, wherever no file of our own is.
+    fn link(&mut self, home: &Path, ours: &str, targets: impl Iterator<Item = PathBuf>) {
+        for target in targets {
+            let place = Path::new(ours).join(target.strip_prefix(home).unwrap_or(&target));
+            if !self.files.iter().any(|file| file.path.starts_with(&place))
+                && !self.links.iter().any(|(other, _)| *other == place)
+            {
+                self.links.push((place, target));
+            }
+        }
+    }
+
+    /// For an agent that reads the vendor's usual variable, and picks the vendor by its model's name.
+    fn use_vendors_variable(&mut self, provider: &Provider) {
+        if let Some((vendor, key)) = provider.vendor.zip(provider.key()) {
+            self.borrow(vendor.variable(), key);
+        }
+    }
+}
+
+impl Blueprint {
+    fn joined_instructions(&self) -> Option<String> {
+        (!self.instructions.is_empty()).then(|| self.instructions.join("\n\n") + "\n")
+    }
+}
+
+impl Vendor {
+    fn variable(self) -> &'static str {
+        match self {
+            Self::Anthropic => "ANTHROPIC_API_KEY",
+            Self::Openai => "OPENAI_API_KEY",
+            Self::Gemini => "GEMINI_API_KEY",
+            Self::Openrouter => "OPENROUTER_API_KEY",
+        }
+    }
+}
+
+impl Provider {
+    /// The variable that must hold the key. With none, the agent's own login applies.
+    fn key(&self) -> Option<&str> {
+        self.key_variable
+            .as_deref()
+            .or(self.vendor.filter(|vendor| *vendor == Vendor::Openrouter).map(Vendor::variable))
+    }
+
+    /// `openrouter` is its address for the protocol at hand.
+    fn url<'a>(&'a self, openrouter: &'a str) -> Option<&'a str> {
+        self.base_url.as_deref().or((self.vendor == Some(Vendor::Openrouter)).then_some(openrouter))
+    }
+
+    fn ensure_among(&self, vendors: &[Vendor], setup: &Setup) -> Result<()> {
+        match self.vendor.filter(|vendor| !vendors.contains(vendor)) {
+            Some(vendor) => Err(setup.cannot(&format!("use the provider {}", format!("{vendor:?}").to_lowercase()))),
+            None => Ok(()),
+        }
+    }
+}
+
+/// As Claude Code and Gemini CLI both take it. Each expands `${NAME}` itself.
+fn servers_json(blueprint: &Blueprint) -> Value {
+    let server = |Server { command, arguments, variables, url, headers }: &Server| match url {
+        Some(url) => json!({"type": "http", "url": url, "headers": headers}),
+        None => json!({"command": command, "args": arguments, "env": variables}),
+    };
+    blueprint.servers.iter().map(|(name, each)| (name.clone(), server(each))).collect()
+}

@@ -1,0 +1,93 @@
+//! Works through one agent's queue, a task at a time. It is a process of its own, so the watcher's death is nothing to it.
+
+use std::time::Duration;
+
+use anyhow::Result;
+use jiff::{SignedDuration, Timestamp};
+
+use crate::control::drive::send::{self, Prompt};
+use crate::control::drive::{Handle, reply};
+use crate::control::refresh;
+use crate::model::refusal::declined;
+use crate::observe::{Look, Observed};
+use crate::store::queues::{self, Queue, State, Task};
+use crate::system::process;
+
+pub const JOB: &str = "deliver";
+const POLL: Duration = Duration::from_millis(300);
+const RETRY: Duration = Duration::from_secs(2);
+/// A key in its pane this recently may be the start of a prompt.
+const TYPING: SignedDuration = SignedDuration::from_secs(10);
+
+/// Returns when the queue is empty, or its agent is not running.
+pub fn deliver(name: &str) -> Result<()> {
+    // The one before may be just leaving.
+    let Some(_claim) = queues::FOLDER.claim(JOB, name, Duration::from_secs(1))? else { return Ok(()) };
+    while let Some(task) = Queue::load(name)?.open().first().map(|task| (*task).clone()) {
+        let end = |state: State, note: &str| change(name, task.id, |task| task.end(state, note));
+        let is_busy =
+            || refresh::snapshot(None).agents.iter().any(|agent| agent.name == name && agent.status.is_in_turn());
+        if task.state == State::Queued && is_busy() {
+            std::thread::sleep(POLL);
+            continue;
+        }
+        let look = refresh::settled_look();
+        match (task.state, addressee(name, &task, &look)) {
+            (State::Sending, _) => end(State::InDoubt, "its delivery was cut short")?,
+            (State::Queued, None) if task.addressee.is_none() => return Ok(()),
+            (_, None) => end(State::Failed, "the agent exited")?,
+            (State::Queued, Some(observed)) => {
+                if let Err(obstacle) = hand_over(name, &task, observed, &look) {
+                    change(name, task.id, |task| task.note = Some(format!("{obstacle:#}")))?;
+                    std::thread::sleep(RETRY);
+                }
+            }
+            (_, Some(observed)) => match reply::of(observed, &prompt_of(&task)?, None, |_| ()) {
+                Ok(reply) => end(State::Done, &reply)?,
+                Err(error) => end(State::Failed, &format!("{error:#}"))?,
+            },
+        }
+    }
+    Ok(())
+}
+
+fn change(name: &str, id: u64, change: impl FnOnce(&mut Task)) -> Result<()> {
+    Queue::update(name, |queue| queue.task(id).filter(|task| task.state.is_open()).map(change)).map(drop)
+}
+
+fn prompt_of(task: &Task) -> Result<Prompt> {
+    Ok(Prompt::new(&task.prompt)?.of_task(task.began.unwrap_or_else(Timestamp::now), task.depth))
+}
+
+pub fn addressee<'a>(name: &str, task: &Task, look: &'a Look) -> Option<&'a Observed> {
+    look.observed.iter().find(|each| match &task.addressee {
+        Some((machine, process)) => each.process == *process && *machine == process::machine(),
+        None => each.agent.lifecycle.is_some() && each.agent.name == name,
+    })
+}
+
+/// An error means that nothing was typed.
+fn hand_over(name: &str, task: &Task, observed: &Observed, look: &Look) -> Result<()> {
+    let is_typing = look.pane_of(&observed.agent).is_some_and(|(server, pane)| {
+        server.clients.iter().any(|client| client.pane == pane.id && look.now.duration_since(client.activity) < TYPING)
+    });
+    if is_typing {
+        return Err(declined("you are typing in its pane"));
+    }
+    let (handle, prompt) = (Handle::take(look, observed)?, prompt_of(task)?);
+    send::ensure_ready(&handle)?;
+    handle.ensure_keys_arrive()?;
+    let is_mine = Queue::update(name, |queue| {
+        let is_first = queue.open().first().is_some_and(|first| first.id == task.id);
+        let sending = queue.task(task.id).filter(|_| is_first)?;
+        (sending.state, sending.began, sending.note) = (State::Sending, Some(Timestamp::now()), None);
+        sending.addressee = Some((process::machine(), observed.process));
+        Some(())
+    })?;
+    let Some(outcome) = is_mine.map(|()| send::send(&handle, &prompt)) else { return Ok(()) };
+    change(name, task.id, |task| match outcome {
+        Ok(now) if prompt.is_command() && !now.agent.status.is_in_turn() => task.end(State::Done, ""),
+        Ok(_) => task.state = State::Running,
+        Err(error) => task.end(State::InDoubt, &format!("{error:#}")),
+    })
+}

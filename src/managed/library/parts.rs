@@ -1,0 +1,139 @@
+//! The formats of the items that refer to no other: prompts, skills, MCP servers, workflows and plugins.
+
+use std::collections::BTreeMap;
+
+use toml_edit::Item as Value;
+use yaml_rust2::{Yaml, YamlLoader};
+
+use super::{Item, Shelf};
+use crate::config::reader::{Outcome, Reader, not_among, string, strings};
+use crate::config::rules::Rule;
+use crate::config::settings;
+use crate::model::text;
+
+const FORMAT: i64 = 1;
+/// Every TOML item may have these.
+pub const COMMON_KEYS: [&str; 3] = ["format", "version", "description"];
+
+/// What `library list` shows.
+#[derive(Default)]
+pub struct Label {
+    pub version: Option<String>,
+    pub description: Option<String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Server {
+    pub command: Option<String>,
+    pub arguments: Vec<String>,
+    pub variables: BTreeMap<String, String>,
+    pub url: Option<String>,
+    pub headers: BTreeMap<String, String>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Plugin {
+    pub kind: String,
+    pub id: String,
+}
+
+/// The front matter, if there is any, and the rest.
+pub fn split(markdown: &str) -> (Option<&str>, &str) {
+    let parts = markdown
+        .strip_prefix("---\n")
+        .and_then(|rest| rest.split_once("\n---\n").or_else(|| Some((rest.strip_suffix("\n---")?, ""))));
+    parts.map_or((None, markdown), |(matter, body)| (Some(matter), body))
+}
+
+/// A fault starts with its line.
+pub fn front_matter(markdown: &str) -> Outcome<Yaml> {
+    let documents = YamlLoader::load_from_str(split(markdown).0.unwrap_or_default());
+    let documents = documents
+        .map_err(|error| format!("{}: the front matter is no YAML: {}", error.marker().line() + 1, error.info()))?;
+    Ok(documents.into_iter().next().unwrap_or(Yaml::Null))
+}
+
+pub fn label(item: &Item) -> Label {
+    let text = item.text().unwrap_or_default();
+    if matches!(item.shelf, Shelf::Prompt | Shelf::Skill) {
+        let matter = front_matter(&text).unwrap_or(Yaml::Null);
+        let words = |value: &Yaml| match value {
+            Yaml::String(words) | Yaml::Real(words) => text::brief(words),
+            other => other.as_i64().map(|number| number.to_string()),
+        };
+        let version = words(&matter["version"]).or_else(|| words(&matter["metadata"]["version"]));
+        return Label { version, description: words(&matter["description"]) };
+    }
+    let table: toml::Table = text.parse().unwrap_or_default();
+    let words = |key: &str| {
+        table.get(key).and_then(|value| text::brief(&value.as_str().map_or_else(|| value.to_string(), str::to_owned)))
+    };
+    Label { version: words("version"), description: words("description") }
+}
+
+/// Takes the keys that all items share, and refuses any other. `keys` are the item's own, for a suggestion.
+pub fn other_key(name: &str, value: &Value, keys: &[&str]) -> Outcome {
+    match name {
+        "format" if value.as_integer().is_none_or(|format| format > FORMAT) => {
+            Err(format!("this tmuster reads format {FORMAT}; upgrade it"))
+        }
+        known if COMMON_KEYS.contains(&known) => Ok(()),
+        unknown => Err(not_among(unknown, "key", &[keys, &COMMON_KEYS].concat())),
+    }
+}
+
+/// A table whose values are all strings, or can be taken for them.
+pub fn string_map(reader: &mut Reader<'_>, value: &Value, map: &mut BTreeMap<String, String>) -> Outcome {
+    reader.section(value, |name, value| {
+        let plain = value.as_value().filter(|value| !(value.is_array() || value.is_inline_table()));
+        let written = plain
+            .map(|value| value.as_str().map_or_else(|| value.clone().decorated("", "").to_string(), str::to_owned));
+        map.insert(name.to_owned(), written.ok_or("give one value, in quotes")?);
+        Ok(())
+    })
+}
+
+pub fn server(reader: &mut Reader<'_>) -> Server {
+    let mut server = Server::default();
+    reader.document(|reader, name, value| {
+        match name {
+            "command" => server.command = Some(string(value)?.to_owned()),
+            "args" => server.arguments = strings(value)?,
+            "env" => string_map(reader, value, &mut server.variables)?,
+            "url" => server.url = Some(string(value)?.to_owned()),
+            "headers" => string_map(reader, value, &mut server.headers)?,
+            _ => other_key(name, value, &["command", "args", "env", "url", "headers"])?,
+        }
+        Ok(())
+    });
+    reader.require(
+        server.command.is_some() != server.url.is_some(),
+        "an MCP server needs `command` or `url`, and not both",
+    );
+    server
+}
+
+pub fn plugin(reader: &mut Reader<'_>) -> Plugin {
+    let mut plugin = Plugin::default();
+    reader.document(|_, name, value| {
+        match name {
+            "kind" => plugin.kind = string(value)?.to_lowercase(),
+            "id" => plugin.id = string(value)?.to_owned(),
+            _ => other_key(name, value, &["kind", "id"])?,
+        }
+        Ok(())
+    });
+    let is_whole = !plugin.kind.is_empty() && !plugin.id.is_empty() && !plugin.id.starts_with('-');
+    reader.require(is_whole, "a plugin needs `kind`, the agent that it is for, and `id`, that agent's name for it");
+    plugin
+}
+
+pub fn workflow(reader: &mut Reader<'_>) -> Vec<Rule> {
+    let mut rules = Vec::new();
+    reader.document(|reader, name, value| match name {
+        "on" => settings::rules(reader, value).map(|found| rules = found),
+        _ => other_key(name, value, &["on"]),
+    });
+    reader.require(!rules.is_empty(), "a workflow needs at least one [[on]] rule");
+    rules
+}

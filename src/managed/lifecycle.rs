@@ -1,0 +1,168 @@
+//! Creates, starts, stops, adopts and destroys managed agents. The caller holds the claim on the name.
+
+use std::time::Duration;
+
+use anyhow::{Context, Result};
+
+use super::design::Design;
+use super::{service, unsaved, workspace};
+use crate::control::drive::send::Prompt;
+use crate::control::launch::plan::{FirstPrompt, Plan};
+use crate::control::launch::{pane, start, stop};
+use crate::control::{events, queue, refresh, roster};
+use crate::model::agent::{Agent, Lifecycle};
+use crate::model::event;
+use crate::model::refusal::declined;
+use crate::observe::{Look, Observed};
+use crate::store::marks::Marks;
+use crate::store::queues::{self, Queue};
+use crate::store::records::Record;
+use crate::store::setup::{Archetype, Manifest};
+use crate::system::process;
+use crate::terminal::tmux;
+
+const NAMED_FILES: usize = 10;
+
+/// The record of this name, unless it only notes a hand-started agent.
+pub fn stored(name: &str) -> Result<Option<Record>> {
+    Ok(Record::load(name)?.filter(|record| !record.is_note))
+}
+
+/// Whether there is more to it than the options of a plain `start`, so that another must not take its place.
+pub fn is_declared(record: &Record) -> bool {
+    let made = Manifest { ready: record.manifest.ready, ..Manifest::default() } != record.manifest;
+    made || record.template.is_some() || record.archetype != Archetype::Repo || record.lifecycle == Lifecycle::Created
+}
+
+pub fn create(design: &Design<'_>) -> Result<Record> {
+    let record = workspace::make(design)?;
+    events::tell(event::CREATED, &record.to_agent(&design.kind.manifest.label), record.template.clone());
+    Ok(record)
+}
+
+/// A service goes on with its conversation, and any other agent begins a new one.
+pub fn plan(record: Record, extra: &[String], prompt: Option<Prompt>, look: &Look) -> Result<Plan> {
+    let kind = look.catalogue.require(&record.kind)?;
+    let resumed =
+        (record.archetype.defaults().comes_back && extra.is_empty()).then(|| Plan::resumed(kind, record.clone()));
+    match resumed.transpose()?.flatten() {
+        Some(plan) => Ok(Plan { first_prompt: prompt.map_or(FirstPrompt::None, FirstPrompt::ToType), ..plan }),
+        None => Plan::fresh(kind, record, extra, prompt),
+    }
+}
+
+/// Returns its pane's address.
+pub fn start(mut plan: Plan, look: &Look, limit: Duration) -> Result<String> {
+    start::existing_folder(&plan.record.folder)?;
+    plan.record.crashes = 0;
+    let launched = pane::launch_nearby(plan, look, &tmux::own_socket())?;
+    let (record, up) = (&launched.plan.record, launched.await_up(limit));
+    if launched.run.is_alive() {
+        service::keep_watch(record, &launched.run)?;
+        if !Queue::load(&record.name)?.open().is_empty() {
+            queue::dispatch(&record.name)?;
+        }
+    }
+    up.map(|_| launched.pane.address)
+}
+
+/// Makes it and starts it. If it does not live, nothing is left, and `replaced` is back.
+pub fn create_and_start(
+    design: &Design<'_>,
+    mut plan: Plan,
+    replaced: Option<Record>,
+    look: &Look,
+    limit: Duration,
+) -> Result<String> {
+    let made = create(design)?;
+    (plan.record.manifest, plan.record.folder) = (made.manifest.clone(), made.folder.clone());
+    let outcome = start(plan, look, limit);
+    if outcome.is_err() && !Record::load(&made.name)?.is_some_and(|record| record.is_alive()) {
+        workspace::undo(&made)?;
+        events::tell(event::DESTROYED, &made.to_agent(&design.kind.manifest.label), None);
+        replaced.map(|record| record.save()).transpose()?;
+    }
+    outcome
+}
+
+pub fn adopt(observed: &Observed, name: &str, look: &Look) -> Result<Vec<String>> {
+    let agent = &observed.agent;
+    if agent.lifecycle.is_some() || stored(name)?.is_some() {
+        return Err(declined(format!(
+            "{} is managed already",
+            if agent.lifecycle.is_some() { &agent.name } else { name }
+        )));
+    }
+    start::check_name(name).context("give it another with --as")?;
+    if !name.eq_ignore_ascii_case(&agent.name) {
+        start::ensure_name_is_free(name, None, look)?;
+    }
+    let member = roster::find(observed.process)?;
+    let member = member
+        .ok_or_else(|| declined(format!("{} is not in a tmux pane, or cannot be started by tmuster", agent.name)))?;
+    let record = Record {
+        name: name.to_owned(),
+        run: Some(member.run.clone()),
+        lifecycle: Lifecycle::Running,
+        ..member.to_record()
+    };
+    record.save()?;
+    Marks::update(&process::machine(), |marks| marks.entry(observed.process).give(name, Some(Lifecycle::Running)))?;
+    refresh::look();
+    events::tell(
+        event::CREATED,
+        &Agent { name: record.name, lifecycle: Some(record.lifecycle), ..agent.clone() },
+        None,
+    );
+    Ok(member.notes())
+}
+
+/// The agent runs on as if started by hand. Returns the folders that are the user's now.
+pub fn release(record: &Record, look: &Look) -> Result<Vec<String>> {
+    let live = start::agent_of(record, look).map(|observed| observed.process);
+    let launcher = record.run.as_ref().filter(|run| run.is_alive());
+    Marks::update(&process::machine(), |marks| {
+        live.into_iter()
+            .chain(launcher.map(|run| run.process))
+            .for_each(|process| marks.entry(process).lifecycle = None);
+    })?;
+    launcher.map(|run| tmux::panes::remain_on_exit(tmux::Tmux(&run.socket), &run.pane, None)).transpose()?;
+    forget(record, look)?;
+    let kept = record.manifest.workspace.iter().map(|workspace| &workspace.path).chain(&record.manifest.settings);
+    Ok(kept.map(|path| path.display().to_string()).collect())
+}
+
+pub fn destroy(record: &Record, loses_work: bool, look: &Look) -> Result<()> {
+    let ensure_nothing_is_lost = || {
+        let work = if loses_work {
+            Vec::new()
+        } else {
+            unsaved::work(&record.manifest).context("cannot tell whether work would be lost; --force goes ahead")?
+        };
+        let lines: String = work.iter().take(NAMED_FILES).map(|line| format!("\n  {line}")).collect();
+        let advice = "commit or move it, or give --force to lose it or --keep to leave all files";
+        if work.is_empty() {
+            Ok(())
+        } else {
+            Err(declined(format!("{} has work that is saved nowhere else; {advice}:{lines}", record.name)))
+        }
+    };
+    ensure_nothing_is_lost()?;
+    match start::agent_of(record, look) {
+        Some(observed) => stop::stop(look, observed).map(drop)?,
+        None => stop::conclude(&record.name)?,
+    }
+    // It may have written more until it stopped.
+    ensure_nothing_is_lost()?;
+    workspace::remove(&record.manifest)?;
+    forget(record, look)
+}
+
+fn forget(record: &Record, look: &Look) -> Result<()> {
+    queues::FOLDER.delete(&record.name)?;
+    roster::strike_lost(&record.name)?;
+    Record::delete(&record.name)?;
+    refresh::look();
+    events::tell(event::DESTROYED, &record.to_agent(look.catalogue.label(&record.kind)), None);
+    Ok(())
+}

@@ -1,0 +1,113 @@
+//! One file for each agent's tasks: those to come, the one under way, and the latest outcomes.
+
+use std::cmp::Reverse;
+
+use anyhow::Result;
+use jiff::Timestamp;
+use serde::{Deserialize, Serialize};
+
+use super::named::Folder;
+use crate::model::text;
+use crate::system::process::ProcessId;
+
+pub const FOLDER: Folder = Folder { name: "queues", version: 1 };
+const LOGGED: usize = 100;
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Queue {
+    pub name: String,
+    pub last_id: u64,
+    /// Oldest first.
+    pub tasks: Vec<Task>,
+    /// When each of the record's schedules is next due.
+    pub due: Vec<Option<Timestamp>>,
+}
+
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "camelCase", default)]
+pub struct Task {
+    pub id: u64,
+    pub prompt: String,
+    /// Higher goes first.
+    pub priority: i32,
+    /// `send`, or the schedule or rule that it came from.
+    pub origin: String,
+    pub state: State,
+    pub queued: Timestamp,
+    pub began: Option<Timestamp>,
+    pub ended: Option<Timestamp>,
+    /// Why it is held, the start of its reply, or what went wrong.
+    pub note: Option<String>,
+    /// How many rules led to it.
+    pub depth: u32,
+    /// The boot and process that it is for or went to. Until then, one for a managed agent is for any run of that.
+    pub addressee: Option<(String, ProcessId)>,
+}
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum State {
+    #[default]
+    Queued,
+    /// Stored before the first key, so that it is never typed twice.
+    Sending,
+    Running,
+    Done,
+    Failed,
+    /// It may or may not have reached the agent.
+    InDoubt,
+    Cancelled,
+    /// A tick that came too late, or while the one before was not over.
+    Skipped,
+}
+
+impl State {
+    pub fn is_open(self) -> bool {
+        matches!(self, Self::Queued | Self::Sending | Self::Running)
+    }
+}
+
+impl Task {
+    pub fn end(&mut self, state: State, note: &str) {
+        (self.state, self.ended, self.note) = (state, Some(Timestamp::now()), text::brief(note));
+        self.prompt = text::brief(&self.prompt).unwrap_or_default();
+    }
+}
+
+impl Queue {
+    pub fn load(name: &str) -> Result<Self> {
+        Ok(FOLDER.load(name)?.unwrap_or_default())
+    }
+
+    pub fn update<T>(name: &str, change: impl FnOnce(&mut Self) -> T) -> Result<T> {
+        let _lock = FOLDER.lock()?;
+        let before = Self::load(name)?;
+        let mut after = before.clone();
+        let outcome = change(&mut after);
+        if after != before {
+            let mut excess = after.tasks.iter().filter(|task| !task.state.is_open()).count().saturating_sub(LOGGED);
+            after
+                .tasks
+                .retain(|task| task.state.is_open() || excess.checked_sub(1).inspect(|less| excess = *less).is_none());
+            FOLDER.save(name, &Self { name: name.to_owned(), ..after })?;
+        }
+        Ok(outcome)
+    }
+
+    pub fn add(&mut self, task: Task) -> &mut Task {
+        self.last_id += 1;
+        self.tasks.push_mut(Task { id: self.last_id, queued: Timestamp::now(), ..task })
+    }
+
+    /// The one under way first, then in the order of their delivery.
+    pub fn open(&self) -> Vec<&Task> {
+        let mut open: Vec<&Task> = self.tasks.iter().filter(|task| task.state.is_open()).collect();
+        open.sort_by_key(|task| (task.state == State::Queued, Reverse(task.priority), task.id));
+        open
+    }
+
+    pub fn task(&mut self, id: u64) -> Option<&mut Task> {
+        self.tasks.iter_mut().find(|task| task.id == id)
+    }
+}

@@ -1,0 +1,48 @@
+//! One agent's schedules, queue and latest outcomes.
+
+use jiff::Timestamp;
+use jiff::tz::TimeZone;
+
+use super::badge::{BOLD, paint};
+use super::{table, time};
+use crate::store::queues::{Queue, Task};
+
+const OUTCOMES: usize = 10;
+
+/// When in words, its next run, and its prompt.
+pub type Upcoming = (String, Option<Timestamp>, String);
+
+pub fn render(name: &str, schedules: &[Upcoming], queue: &Queue, room: Option<usize>) -> String {
+    let now = Timestamp::now();
+    let schedule = |(when, next, prompt): &Upcoming| {
+        let next = next.map(|at| TimeZone::system().to_datetime(at).strftime("next %a %b %d %H:%M:%S").to_string());
+        vec![String::new(), when.clone(), next.unwrap_or_default(), prompt.clone()]
+    };
+    let task = |task: &Task| {
+        let state = serde_json::to_value(task.state).unwrap_or_default().as_str().unwrap_or_default().to_owned();
+        let priority = if task.priority != 0 && task.state.is_open() {
+            format!(" (priority {})", task.priority)
+        } else {
+            String::new()
+        };
+        let words = [Some(super::width::truncate(&task.prompt, 60)), task.note.clone()]
+            .into_iter()
+            .flatten()
+            .collect::<Vec<String>>()
+            .join(" → ");
+        vec![
+            format!("  {}", task.id),
+            state + &priority,
+            time::ago(task.ended.or(task.began).unwrap_or(task.queued), now),
+            words,
+        ]
+    };
+    let outcomes = queue.tasks.iter().rev().filter(|task| !task.state.is_open()).take(OUTCOMES);
+    let rows: Vec<Vec<String>> =
+        schedules.iter().map(schedule).chain(queue.open().into_iter().chain(outcomes).map(task)).collect();
+    format!(
+        "{}\n{}",
+        paint(BOLD, name),
+        if rows.is_empty() { "  no tasks".to_owned() } else { table::columns(&rows, room) }
+    )
+}

@@ -1,0 +1,157 @@
+//! The library, sources and trust.
+
+use std::fs;
+use std::os::unix::fs::symlink;
+
+use crate::support::{World, succeed};
+
+pub const SKILL: &str = "---\nname: rust\ndescription: For Rust\nversion: 1.2\n---\nUse clippy.\n";
+
+impl World {
+    pub fn shelve(&self, relative: &str, text: &str) {
+        self.write(format!(".config/tmuster/library/{relative}"), text);
+    }
+}
+
+#[test]
+fn validate_names_the_file_the_line_and_the_cause() {
+    let world = World::with_puppet();
+    assert!(world.tmuster(&["library", "validate"]).starts_with("2 checked"));
+    world.shelve("skills/rust/SKILL.md", SKILL);
+    let table = [
+        ("templates/a.toml", "\nmodle = 'x'", "a.toml:2: modle: unknown key \"modle\"; did you mean \"model\"?"),
+        (
+            "templates/b.toml",
+            "skills = [\n'rust',\n'rusty']",
+            "b.toml:3: unknown skill \"rusty\"; did you mean \"rust\"?",
+        ),
+        ("presets/c.toml", "extends = 'd'", "these extend each other: c → d → c"),
+        ("presets/d.toml", "\nextends = ['c']", "d.toml:2: these extend"),
+        (
+            "templates/e.toml",
+            "kind = 'codex'\n[permissions]\ndeny = ['Read(.env)']",
+            "e.toml:3: Codex cannot enforce the permission \"Read(.env)\"",
+        ),
+        ("templates/f.toml", "[[schedule]]\nevery = '1m'\nprompt = 'x'", "f.toml:1: only an employee has schedules"),
+        ("templates/g.toml", "\n[[schedule]]\ncron = '61 * * * *'\nprompt = 'x'", "g.toml:2: cron: "),
+        (
+            "templates/h.toml",
+            "[provider]\nkey_variable = 'sk-abc'",
+            "h.toml:2: key_variable: set key_variable to the NAME",
+        ),
+        ("templates/i.toml", "[[init]]\ncopy = '.'\nto = '../x'", "i.toml:1: to: give a path within the workspace"),
+        ("templates/j.toml", "format = 2", "j.toml:1: format: this tmuster reads format 1"),
+        ("templates/k.toml", "\n\nmodel = big", "k.toml:3: "),
+        ("mcp/l.toml", "args = ['x']", "l.toml:1: an MCP server needs `command` or `url`"),
+        ("workflows/m.toml", "[[on]]\nevent = 'agent:don'\nrun = 'x'", "m.toml:2: event: unknown event"),
+        ("plugins/n.toml", "id = 'x'", "n.toml:1: a plugin needs `kind`"),
+        ("skills/o/SKILL.md", "No front matter", "SKILL.md:1: a skill starts with front matter"),
+    ];
+    table.iter().for_each(|(path, text, _)| world.shelve(path, text));
+    let (code, said) = world.attempt(&["library", "validate"]);
+    for (path, _, fault) in table {
+        assert!(code == 1 && said.contains(fault), "{path}: {said}");
+    }
+}
+
+#[test]
+fn an_export_carries_what_it_refers_to_into_another_library() {
+    let (world, other) = (World::with_puppet(), World::with_puppet());
+    world.write("in/Rust/skill.md", &format!("\u{feff}{}", SKILL.replace('\n', "\r\n")));
+    fs::write(world.path("in/Rust/logo.bin"), [0xff, 0]).unwrap();
+    world.write("in/review.md", "Look closely.");
+    world.write(
+        "in/mine.TOML",
+        "\u{feff}version = 3\r\nskills = ['rust']\r\nprompts = 'Review'\r\narchetype = 'Service'\r\n",
+    );
+    world.refuses(&["library", "add", "in/mine.TOML"], 2, "say what");
+    for arguments in [&["in/Rust"][..], &["in/review.md"], &["templates", "in/mine.TOML"]] {
+        assert!(world.attempt(&[&["library", "add"], arguments].concat()).1.starts_with("added"));
+    }
+    other.write("all.json", &world.tmuster(&["library", "export", "template", "mine"]));
+    other.shelve("prompts/review.md", "My own.");
+    other.refuses(&["library", "add", "all.json"], 1, "review.md exists and differs");
+    assert!(!other.tmuster(&["library", "list"]).contains("mine"));
+    other.tmuster(&["library", "add", "all.json", "--force"]);
+    assert_eq!(other.tmuster(&["library", "list"]), world.tmuster(&["library", "list"]));
+    assert!(other.tmuster(&["library", "list", "skills"]).ends_with("skill  Rust  1.2      own     For Rust"));
+    assert_eq!(fs::read(other.path(".config/tmuster/library/skills/Rust/logo.bin")).unwrap(), [0xff, 0]);
+    other.tmuster(&["library", "validate"]);
+
+    other.write("odd.json", &other.read("all.json").replace("logo.bin", "../../../escaped"));
+    other.refuses(&["library", "add", "odd.json", "--force"], 2, "has a file out of place");
+    other.tmuster(&["library", "remove", "skill", "rust"]);
+    other.refuses(&["library", "show", "skill", "rust"], 1, "unknown skill");
+}
+
+#[test]
+fn editing_a_built_in_template_makes_it_the_users_own_and_checks_it() {
+    let world = World::with_puppet();
+    world.refuses(&["library", "remove", "template", "fixer"], 1, "is built in");
+    let mut edit = world.command("tmuster");
+    let output = edit
+        .args(["library", "edit", "template", "fixer"])
+        .env("EDITOR", "sed -i s/^workspace/workspce/")
+        .output()
+        .unwrap();
+    assert!(String::from_utf8_lossy(&output.stderr).contains("fixer.toml:3: workspce"), "{output:?}");
+    assert!(world.tmuster(&["library", "show", "template", "fixer"]).contains("workspce"));
+}
+
+#[test]
+fn a_source_is_pinned_and_runs_nothing_until_it_is_trusted_as_it_is() {
+    let world = World::with_puppet();
+    world.write("kit/deep/er/rust/SKILL.md", SKILL);
+    world.write("kit/templates/calm.toml", "skills = ['rust']");
+    world.write("kit/templates/setup.sh", "touch ~/first");
+    world.write(
+        "kit/templates/bold.toml",
+        "workspace = 'persistent'\n[[init]]\ncopy = 'setup.sh'\n[[init]]\nrun = 'sh setup.sh'",
+    );
+    world.commit("kit");
+    let url = format!("file://{}", world.path("kit").display());
+    assert!(world.tmuster(&["source", "add", &url]).contains("1 can run commands"));
+    world.tmuster(&["create", "calm", "--template", "kit/calm"]);
+    let create = |name: &str| world.attempt(&["create", name, "--template", "kit/bold"]);
+    assert!(create("one").1.ends_with("tmuster source trust kit/bold"));
+    world.refuses(&["source", "trust", "kit"], 1, "touch ~/first");
+    assert!(create("one").0 == 1 && !world.path("first").exists());
+    world.tmuster(&["source", "trust", "kit/bold", "--yes"]);
+
+    world.write("kit/templates/setup.sh", "touch ~/second");
+    world.commit("kit");
+    assert!(create("one").0 == 0 && world.path("first").exists());
+    world.tmuster(&["source", "sync"]);
+    assert!(world.tmuster(&["source", "list", "--json"]).contains(&world.git("kit", &["rev-parse", "HEAD"])));
+    assert!(create("two").0 == 1 && !world.path("second").exists());
+
+    fs::remove_dir_all(world.path("kit")).unwrap();
+    world.refuses(&["source", "sync", "kit"], 2, "cannot fetch");
+    assert!(world.tmuster(&["library", "list"]).contains("kit/rust"));
+    world.tmuster(&["source", "remove", "kit"]);
+    assert!(
+        !world.tmuster(&["library", "list"]).contains("kit/")
+            && !world.path(".local/share/tmuster/sources/kit").exists()
+    );
+    world.tmuster(&["start", "calm"]);
+}
+
+#[test]
+fn no_name_or_link_leads_out_of_a_source() {
+    let world = World::with_puppet();
+    let private = world.write("private", "sesame");
+    world.write("kit/skills/leaky/SKILL.md", SKILL);
+    world.write("kit/templates/climber.toml", &format!("[[init]]\ncopy = '{}'", private.display()));
+    fs::create_dir(world.path("kit/prompts")).unwrap();
+    symlink(&private, world.path("kit/prompts/leak.md")).unwrap();
+    symlink(&private, world.path("kit/skills/leaky/notes.md")).unwrap();
+    world.refuses(&["source", "add", "kit"], 2, "leads out of");
+    world.commit("kit");
+    world.refuses(&["source", "add", "kit", "--name", "../x"], 2, "will not do as a name");
+    succeed(world.command("tmuster").args(["source", "add", "kit"]));
+    for (kind, name) in [("prompt", "kit/leak"), ("skill", "kit/leaky"), ("template", "kit/climber")] {
+        world.refuses(&["library", "export", kind, name], 2, "leads out of");
+    }
+    world.refuses(&["library", "show", "prompt", "kit/leak"], 2, "leads out of");
+    world.refuses(&["library", "show", "prompt", "kit/../../private"], 1, "unknown prompt");
+}
