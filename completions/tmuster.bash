@@ -73,6 +73,9 @@ _tmuster() {
             tmuster,list)
                 cmd="tmuster__subcmd__list"
                 ;;
+            tmuster,man)
+                cmd="tmuster__subcmd__man"
+                ;;
             tmuster,mark)
                 cmd="tmuster__subcmd__mark"
                 ;;
@@ -186,6 +189,9 @@ _tmuster() {
                 ;;
             tmuster__subcmd__help,list)
                 cmd="tmuster__subcmd__help__subcmd__list"
+                ;;
+            tmuster__subcmd__help,man)
+                cmd="tmuster__subcmd__help__subcmd__man"
                 ;;
             tmuster__subcmd__help,mark)
                 cmd="tmuster__subcmd__help__subcmd__mark"
@@ -332,7 +338,7 @@ _tmuster() {
 
     case "${cmd}" in
         tmuster)
-            opts="-h -V --json --status --kind --all --no-filter --help --version list status show pick focus open mark watch events wait emit react send approve deny interrupt start stop resume restore run create adopt destroy tasks library source deliver revive become init hooks report doctor demo names completions help"
+            opts="-h -V --json --status --kind --all --no-filter --help --version list status show pick focus open mark watch events wait emit react send approve deny interrupt start stop resume restore run create adopt destroy tasks library source deliver revive become init hooks report doctor demo names completions man help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 1 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -596,7 +602,7 @@ _tmuster() {
             return 0
             ;;
         tmuster__subcmd__help)
-            opts="list status show pick focus mark watch events wait emit react send approve deny interrupt start stop resume restore run create adopt destroy tasks library source deliver revive become init hooks report doctor demo names completions help"
+            opts="list status show pick focus mark watch events wait emit react send approve deny interrupt start stop resume restore run create adopt destroy tasks library source deliver revive become init hooks report doctor demo names completions man help"
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
                 return 0
@@ -862,6 +868,20 @@ _tmuster() {
             return 0
             ;;
         tmuster__subcmd__help__subcmd__list)
+            opts=""
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__help__subcmd__man)
             opts=""
             if [[ ${cur} == -* || ${COMP_CWORD} -eq 3 ]] ; then
                 COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
@@ -1426,6 +1446,20 @@ _tmuster() {
                     COMPREPLY=($(compgen -f "${cur}"))
                     return 0
                     ;;
+                *)
+                    COMPREPLY=()
+                    ;;
+            esac
+            COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+            return 0
+            ;;
+        tmuster__subcmd__man)
+            opts="-h --help"
+            if [[ ${cur} == -* || ${COMP_CWORD} -eq 2 ]] ; then
+                COMPREPLY=( $(compgen -W "${opts}" -- "${cur}") )
+                return 0
+            fi
+            case "${prev}" in
                 *)
                     COMPREPLY=()
                     ;;

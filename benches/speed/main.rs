@@ -7,56 +7,63 @@ mod stand_in;
 #[path = "../../tests/support/mod.rs"]
 mod support;
 
+#[allow(dead_code, reason = "the tests use the rest")]
+#[path = "../../tests/tmux/puppet.rs"]
+mod puppet;
+
 mod others;
+mod stage;
+mod timing;
 mod watcher;
 
 use std::fs;
+use std::time::{Duration, Instant};
 
-use serde_json::Value;
-use stand_in::StandIn;
-use support::{World, succeed, until};
+use stage::{Size, populate};
+use support::{PATIENCE, World, poll_every, until};
+use timing::{Race, median};
 
-const AGENTS: usize = 20;
-const PANES: usize = 50;
-const PROCESSES: usize = 500;
-const TRANSCRIPT_BYTES: usize = 10 << 20;
-/// Floor and subject take turns, so that a busy moment hits both.
-const ROUNDS: usize = 10;
-const TURN: &str = include_str!(
-    "../../tests/recordings/claude/turn-finished/home/.claude/projects/-home-dev-projects-shop/6445d86e-c515-45dc-945a-a4ab55431bdc.jsonl"
-);
-
-#[derive(Clone, Copy, PartialEq)]
-enum Mood {
-    Mixed,
-    AtRest,
-}
+const LIST: &str = "bin/tmuster list --json";
+const PEERS: [&str; 3] = ["claude agents --json", "ai-devkit agent list --json", "abtop --json"];
 
 fn main() {
     let parts: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
-    for (name, part) in [("calls", calls as fn()), ("watcher", watcher::measure)] {
+    for (name, part) in [("calls", calls as fn()), ("acts", acts), ("scale", scale), ("watcher", watcher::measure)] {
         if parts.is_empty() || parts.iter().any(|wanted| wanted == name) {
             part();
         }
     }
 }
 
+fn list_panes() -> String {
+    format!("{} list-panes -a", which::which("tmux").unwrap().display())
+}
+
 fn calls() {
     let world = World::with_tmux(stand_in::PLUGIN);
-    populate(&world, Mood::Mixed);
+    populate(&world, stage::USUAL);
     if let Some(script) = std::env::var_os("BENCH_SCRIPT") {
         // For profiling: runs a script of yours among the benchmark's agents.
         world.command("sh").arg(script).status().unwrap();
         return;
     }
-    let tmux = which::which("tmux").unwrap().display().to_string();
-    let (status, list) = ("bin/tmuster status --format tmux", "bin/tmuster list --json");
-    let panes = format!("{tmux} list-panes -a");
     println!("| Command | Median | Floor | Ratio | Peak memory |\n|---|---|---|---|---|");
-    compare(&world, "`status`, fresh snapshot", status, "/bin/true", None);
-    compare(&world, "`list --json`", list, &panes, None);
-    compare(&world, "`list --json`, no cache", list, &panes, Some("rm -rf run/tmuster"));
+    let rows = [
+        ("`status`, fresh snapshot", "bin/tmuster status --format tmux", "/bin/true".to_owned(), None),
+        ("`list --json`", LIST, list_panes(), None),
+        ("`list --json`, no cache", LIST, list_panes(), Some("rm -rf run/tmuster")),
+    ];
+    for (name, command, floor, prepare) in rows {
+        let [time, floor_time] = Race { prepare, ..timing::USUAL }.run(&world, [command, &floor]);
+        let (floor, memory) = (floor.rsplit('/').next().unwrap(), timing::peak_megabytes(&world, command, prepare));
+        println!(
+            "| {name} | {time:.2} ms | `{floor}`, {floor_time:.2} ms | {:.1} | {memory:.1} MB |",
+            time / floor_time
+        );
+    }
     zsh_prompt(&world);
+    picker(&world);
+    peers(&world);
 }
 
 /// The time from the first `precmd` hook to the last, in a real zsh on a terminal.
@@ -76,55 +83,82 @@ fn zsh_prompt(world: &World) {
     println!("| Added to a zsh prompt | {:.2} ms | | | |", median(times()));
 }
 
-fn median(mut times: Vec<f64>) -> f64 {
-    times.sort_by(f64::total_cmp);
-    times[times.len() / 2]
-}
-
-/// Returns the stand-ins for Claude Code.
-fn populate(world: &World, mood: Mood) -> Vec<StandIn<'_>> {
-    others::start(world, TRANSCRIPT_BYTES, mood);
-    let claude = |index: usize| {
-        let agent = world.claude(&format!("project-{index}")).finish("a", "b");
-        fs::write(agent.transcript(), TURN.repeat(TRANSCRIPT_BYTES / TURN.len())).unwrap();
-        match index % 4 {
-            0 if mood == Mood::Mixed => agent.ask("cargo test", 200),
-            1 if mood == Mood::Mixed => agent.work(),
-            _ => agent.finish("Tidy the checkout flow", &"It is tidy now. ".repeat(40)),
-        }
+/// From sending the key to finding rows on the terminal, with the tmux calls that do both.
+fn picker(world: &World) {
+    let terminal = world.attach("main");
+    let shows_rows = |wanted: bool| {
+        poll_every(
+            Duration::from_millis(1),
+            PATIENCE,
+            || terminal.screen().contains("Bash: cargo test"),
+            |shows| *shows == wanted,
+        )
+        .unwrap()
     };
-    let agents = (0..AGENTS - others::COUNT).map(claude).collect();
-    (AGENTS + 2..PANES).for_each(|_| drop(world.window("main", &world.home, &["cat"])));
-    let running =
-        || fs::read_dir("/proc").unwrap().flatten().filter(|entry| entry.path().join("cmdline").exists()).count();
-    // They end with their pane.
-    let filler = format!("for i in $(seq {}); do sleep 3600 & done; wait", PROCESSES.saturating_sub(running()));
-    world.window("main", &world.home, &["sh", "-c", &filler]);
-    until(running, |count| *count >= PROCESSES);
-    let with_prompts = || world.list().iter().filter(|agent| agent["summary"].is_string()).count();
-    until(with_prompts, |count| *count == AGENTS);
-    succeed(&mut world.command("sync"));
-    agents
+    let open = |_| {
+        let began = Instant::now();
+        terminal.press(&["C-b", "A"]);
+        shows_rows(true);
+        let time = began.elapsed().as_secs_f64() * 1_000.0;
+        terminal.press(&["Escape"]);
+        shows_rows(false);
+        std::thread::sleep(Duration::from_millis(100));
+        time
+    };
+    println!("| Picker, key press to rows | {:.0} ms | | | |", median((0..21).map(open).collect()));
+    world.tmux(&["detach-client", "-t", &terminal.tty]);
 }
 
-fn compare(world: &World, name: &str, command: &str, floor: &str, prepare: Option<&str>) {
-    let mut times = [Vec::new(), Vec::new()];
-    for _ in 0..ROUNDS {
-        let mut hyperfine = world.command("hyperfine");
-        hyperfine.args(["-N", "--warmup", "3", "--runs", "30", "--export-json", "times.json", command, floor]);
-        succeed(hyperfine.args(prepare.map(|prepare| ["--prepare", prepare]).into_iter().flatten()));
-        let report: Value = serde_json::from_str(&fs::read_to_string(world.path("times.json")).unwrap()).unwrap();
-        for (times, result) in times.iter_mut().zip(report["results"].as_array().unwrap()) {
-            times.extend(result["times"].as_array().unwrap().iter().map(|time| time.as_f64().unwrap() * 1_000.0));
-        }
+/// With no network, since they are other people's programs.
+fn peers(world: &World) {
+    println!("\n| Peer | Median | Times `list --json` |\n|---|---|---|");
+    let sandbox = &["bwrap", "--dev-bind", "/", "/", "--unshare-net", "--die-with-parent"];
+    for peer in PEERS {
+        let (program, arguments) = peer.split_once(' ').unwrap();
+        let Ok(path) = which::which(program) else {
+            println!("| `{peer}` | not installed | |");
+            continue;
+        };
+        let [time, own] = Race { rounds: 1, runs: 8, sandbox, ..timing::USUAL }
+            .run(world, [&format!("{} {arguments}", path.display()), LIST]);
+        println!("| `{peer}` | {time:.0} ms | {:.0} |", time / own);
     }
-    let [time, floor_time] = times.map(median);
-    let measure = format!("{}; env time -f %M {command} 2>&1 >/dev/null", prepare.unwrap_or(command));
-    let kilobytes: f64 = succeed(world.command("sh").args(["-c", &measure])).lines().last().unwrap().parse().unwrap();
-    let floor = floor.rsplit('/').next().unwrap();
-    println!(
-        "| {name} | {time:.2} ms | `{floor}`, {floor_time:.2} ms | {:.1} | {:.1} MB |",
-        time / floor_time,
-        kilobytes / 1_000.0
-    );
+}
+
+/// The stand-in answers at once, so the time is tmuster's own.
+fn acts() {
+    let world = World::with_puppet();
+    let names = |count: usize| (0..count).map(|index| format!("item{index}")).collect::<Vec<String>>();
+    let shelve = |path: String, text: &str| drop(world.write(format!(".config/tmuster/library/{path}"), text));
+    names(20).iter().for_each(|name| shelve(format!("prompts/{name}.md"), &"Take care. ".repeat(200)));
+    names(20).iter().for_each(|name| shelve(format!("skills/{name}/SKILL.md"), "---\ndescription: d\n---\nSteps"));
+    names(10).iter().for_each(|name| shelve(format!("mcp/{name}.toml"), "command = 'server'"));
+    shelve("templates/big.toml".into(), &format!("prompts = {0:?}\nskills = {0:?}\nmcp = {1:?}", names(20), names(10)));
+    world.start("shop");
+    let prepare = Some("sh -c 'bin/tmuster destroy big; true'");
+    let commands = ["bin/tmuster create big --template big", "bin/tmuster send shop hello"];
+    let [create, send] = Race { rounds: 1, runs: 20, prepare, ..timing::USUAL }.run(&world, commands);
+    println!("\n| Act | Median |\n|---|---|\n| `create`, 50 components | {create:.0} ms |\n| `send` | {send:.0} ms |");
+}
+
+fn scale() {
+    let usual = stage::USUAL;
+    let sizes = [
+        ("As above", usual),
+        ("200 agents", Size { agents: 200, ..usual }),
+        ("500 panes", Size { panes: 500, ..usual }),
+        ("5,000 processes", Size { processes: 5_000, ..usual }),
+        ("100 MB transcripts", Size { transcript_bytes: 100 << 20, ..usual }),
+        ("10,000 old sessions", Size { old_sessions: 10_000, ..usual }),
+    ];
+    println!("\n| With | `list --json` | Growth | No cache | Growth |\n|---|---|---|---|---|");
+    let mut first = None;
+    for (name, size) in sizes {
+        let world = World::with_tmux(stand_in::PLUGIN);
+        populate(&world, size);
+        let time = |prepare| Race { rounds: 2, runs: 20, prepare, ..timing::USUAL }.run(&world, [LIST, "/bin/true"])[0];
+        let (warm, cold) = (time(None), time(Some("rm -rf run/tmuster")));
+        let (usual_warm, usual_cold) = *first.get_or_insert((warm, cold));
+        println!("| {name} | {warm:.1} ms | {:.1} | {cold:.1} ms | {:.1} |", warm / usual_warm, cold / usual_cold);
+    }
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::Mood;
+use crate::stage::{Size, write_transcript};
 use crate::support::World;
 
 pub const COUNT: usize = 4;
@@ -17,11 +17,12 @@ fn recorded(path: &str) -> String {
     fs::read_to_string(std::iter::successors(Some(top), below).last().unwrap()).unwrap()
 }
 
-/// Its first line once, and the rest over and over, dated so that it counts as this run's.
-fn grown(transcript: &str, bytes: usize) -> String {
-    let transcript = transcript.replace("\"timestamp\":\"2026-", "\"timestamp\":\"2126-");
-    let (header, rest) = transcript.split_once('\n').unwrap();
-    format!("{header}\n{}", rest.repeat(bytes / rest.len()))
+/// Dated so that it counts as this run's.
+fn grown(world: &World, relative: &str, recording: &str, size: Size) -> PathBuf {
+    let transcript = recorded(recording).replace("\"timestamp\":\"2026-", "\"timestamp\":\"2126-");
+    let (header, rest) = transcript.split_at(transcript.find('\n').unwrap() + 1);
+    write_transcript(&world.path(relative), header, rest, size);
+    world.path(relative)
 }
 
 fn run(world: &World, program: &str, project: &str, title: &str, held_open: &Path) {
@@ -35,12 +36,12 @@ fn run(world: &World, program: &str, project: &str, title: &str, held_open: &Pat
     );
 }
 
-pub fn start(world: &World, bytes: usize, mood: Mood) {
-    let spinner = if mood == Mood::Mixed { "⠏ " } else { "" };
+pub fn start(world: &World, size: Size) {
+    let spinner = if size.is_at_rest { "" } else { "⠏ " };
     for index in 0..2 {
         let name =
             format!(".codex/sessions/rollout-2026-12-25T10-00-00-01a2acb9-1c48-7871-9729-f74aed48bc2{index}.jsonl");
-        let rollout = world.write(name, &grown(&recorded("codex/permission-prompt/home/.codex/sessions"), bytes));
+        let rollout = grown(world, &name, "codex/permission-prompt/home/.codex/sessions", size);
         run(world, "codex", &format!("codex-{index}"), &format!("{spinner}About it | codex-{index}"), &rollout);
     }
 
@@ -48,16 +49,14 @@ pub fn start(world: &World, bytes: usize, mood: Mood) {
         ".gemini/projects.json",
         &json!({"projects": {world.path("blog").to_str().unwrap(): "blog"}}).to_string(),
     );
-    let chat = world.write(
-        ".gemini/tmp/blog/chats/session-0404d136.jsonl",
-        &grown(&recorded("gemini/done/home/.gemini/tmp/shop/chats"), bytes),
-    );
+    let chat =
+        grown(world, ".gemini/tmp/blog/chats/session-0404d136.jsonl", "gemini/done/home/.gemini/tmp/shop/chats", size);
     run(world, "gemini", "blog", "◇  Ready (blog)", &chat);
 
     let database = world.write(".local/share/opencode/opencode.db", "");
     let dump = recorded("opencode/streaming/home/.local/share/opencode/opencode.db.sql");
     let closing = "UPDATE message SET data = json_set(data, '$.time.completed', 1, '$.finish', 'stop')";
-    let dump = if mood == Mood::AtRest { format!("{dump}; {closing}") } else { dump };
+    let dump = if size.is_at_rest { format!("{dump}; {closing}") } else { dump };
     rusqlite::Connection::open(&database)
         .unwrap()
         .execute_batch(&format!("PRAGMA foreign_keys = OFF; {dump}"))

@@ -3,16 +3,17 @@
 use std::fs;
 use std::time::{Duration, Instant};
 
+use crate::stage::{self, Size, populate};
 use crate::stand_in::{StandIn, WATCHED};
 use crate::support::{PATIENCE, World, poll_every};
-use crate::{Mood, median, populate};
+use crate::timing::median;
 
 const REST: Duration = Duration::from_secs(60);
 const TRANSITIONS: usize = 10_000;
 
 pub fn measure() {
     let world = World::with_tmux(WATCHED);
-    let mut agents = populate(&world, Mood::AtRest);
+    let mut agents = populate(&world, Size { is_at_rest: true, ..stage::USUAL });
     let pid = world.watcher(None);
     let file = |name: &str| fs::read_to_string(format!("/proc/{pid}/{name}")).unwrap();
     // Its own time and its children's, in hundredths of a second.

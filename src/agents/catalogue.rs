@@ -99,7 +99,7 @@ impl Catalogue {
             return Ok(());
         }
         let built_in = BUILT_IN.iter().find(|(known, ..)| *known == name).map(|(_, manifest, _)| *manifest);
-        let mut manifest = Manifest::parse(&files::read(path)?, built_in)?;
+        let mut manifest = Manifest::parse(&files::read_strictly(path)?, built_in)?;
         if manifest.label.is_empty() {
             manifest.label.clone_from(&name);
         }

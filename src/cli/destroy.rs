@@ -28,7 +28,6 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         lifecycle::destroy(&record, arguments.force, &refresh::look())?;
         return output::raw(&format!("destroyed {name}"));
     }
-    let kept: String =
-        lifecycle::release(&record, &refresh::look())?.iter().map(|path| format!("\n{path} is yours now")).collect();
-    output::raw(&format!("let {name} go{kept}"))
+    let notes = lifecycle::release(&record, &refresh::look())?;
+    output::raw(&[vec![format!("{name} is no longer managed")], notes].concat().join("\n"))
 }

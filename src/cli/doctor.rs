@@ -180,7 +180,7 @@ fn swallowed(report: &mut Report, look: &Look) {
     let path = log::path().unwrap_or_default();
     for entry in earlier.iter().rev().take(10) {
         let finding = format!("{}: {}", time::ago(entry.at, look.now), entry.message);
-        report.fault(&finding, &format!("not seen just now; to forget it, delete {}", path.display()));
+        report.fault(&finding, &format!("this is from the log; to forget it, delete {}", path.display()));
     }
     if look.problems.is_empty() && earlier.is_empty() {
         report.ok("none");

@@ -4,10 +4,9 @@ use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use clap::CommandFactory;
 use clap_complete::Shell;
 
-use super::{Cli, completions};
+use super::{completions, man};
 
 fn generate() -> BTreeMap<PathBuf, String> {
     let scripts = [("_tmuster", Shell::Zsh), ("tmuster.bash", Shell::Bash), ("tmuster.fish", Shell::Fish)];
@@ -15,11 +14,7 @@ fn generate() -> BTreeMap<PathBuf, String> {
         .into_iter()
         .map(|(name, shell)| (Path::new("completions").join(name), completions::script(shell)))
         .collect();
-    let folder = tempfile::tempdir().unwrap();
-    clap_mangen::generate_to(Cli::command(), &folder).unwrap();
-    for page in fs::read_dir(&folder).unwrap().map(Result::unwrap) {
-        files.insert(Path::new("man").join(page.file_name()), fs::read_to_string(page.path()).unwrap());
-    }
+    files.extend(man::pages().unwrap().into_iter().map(|(name, text)| (Path::new("man").join(name), text)));
     files
 }
 
@@ -32,10 +27,7 @@ fn completions_and_man_pages_match_the_command_line() {
     }
     let committed = ["completions", "man"].into_iter().flat_map(|folder| fs::read_dir(root.join(folder)).unwrap());
     let committed = committed.map(|entry| entry.unwrap().path().strip_prefix(root).unwrap().to_owned());
-    // Pages of section 5 describe files, and are written by hand.
-    for path in
-        committed.filter(|path| path.extension().is_none_or(|section| section != "5")).chain(generated.keys().cloned())
-    {
+    for path in committed.chain(generated.keys().cloned()) {
         assert!(
             fs::read_to_string(root.join(&path)).ok().as_ref() == generated.get(&path),
             "{} is out of date: delete it and run TMUSTER_REGENERATE=1 cargo test --lib generated",

@@ -78,7 +78,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             output::raw(text::passage(&library.find(*kind, name)?.text()?).trim_end())
         }
         Action::Export(Named { kind, name }) => output::raw(&exchange::export(&library, library.find(*kind, name)?)?),
-        Action::Remove(Named { kind, name }) => exchange::remove(library.find(*kind, name)?),
+        Action::Remove(Named { kind, name }) => {
+            exchange::remove(library.find(*kind, name)?).and_then(|()| output::raw(&format!("removed {kind} {name}")))
+        }
         Action::Validate { kind: Some(kind), name: Some(name) } => validate(&library, &[library.find(*kind, name)?]),
         Action::Validate { kind, .. } => validate(&library, &on(kind)),
         Action::Add { kind, path, name, force } => {

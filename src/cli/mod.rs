@@ -9,11 +9,13 @@ mod doctor;
 mod emit;
 mod events;
 mod focus;
+mod help;
 mod hooks;
 mod init;
 mod interrupt;
 mod library;
 mod list;
+mod man;
 mod mark;
 mod output;
 mod pick;
@@ -47,18 +49,9 @@ use crate::managed::{courier, service};
 use crate::model::refusal::Refusal;
 use crate::store::log;
 
-const EXAMPLES: &str = "\
-Examples:
-  tmuster                    List the agents, most urgent first
-  tmuster focus --next       Go to the one that has waited longest
-  tmuster show shop --why    See the evidence behind a status
-
-To get the bar, the badges and the keys, end your tmux.conf with:
-  run-shell 'tmuster init tmux'";
-
 /// See which coding agent needs you, and jump to it
 #[derive(Parser)]
-#[command(name = "tmuster", version, args_conflicts_with_subcommands = true, after_help = EXAMPLES)]
+#[command(name = "tmuster", version, args_conflicts_with_subcommands = true)]
 struct Cli {
     #[command(subcommand)]
     verb: Option<Verb>,
@@ -147,10 +140,15 @@ enum Verb {
     Names,
     /// Print a shell's completion script
     Completions(completions::Arguments),
+    /// Write the man pages into a folder
+    Man(man::Arguments),
 }
 
 /// Runs the command line of this process.
 pub fn run() -> ExitCode {
+    if help::is_asked_for() {
+        return ExitCode::from(exit_code(help::run()));
+    }
     let cli = match Cli::try_parse() {
         Ok(cli) => cli,
         // Claude Code takes a hook's exit code 2 as an order to stop.
@@ -195,6 +193,7 @@ pub fn run() -> ExitCode {
         Verb::Report(arguments) => report::run(&arguments),
         Verb::Demo => demo::run(),
         Verb::Names => completions::print_names(),
+        Verb::Man(arguments) => man::run(&arguments),
         Verb::Doctor => doctor::run(),
         Verb::Completions(arguments) => completions::run(&arguments),
     };

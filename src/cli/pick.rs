@@ -8,9 +8,10 @@ use crate::control::drive::answer::{self, Answer, Request};
 use crate::control::drive::send::{self, Prompt};
 use crate::control::drive::{Handle, interrupt};
 use crate::control::mark::{self, Change};
-use crate::control::{client, focus, refresh};
+use crate::control::{client, focus, queue, refresh};
 use crate::model::refusal::declined;
 use crate::model::text;
+use crate::store::queues::Task;
 use crate::view::picker::{self, Deed, Frame, Order};
 use crate::view::scene::Scene;
 
@@ -61,6 +62,11 @@ fn act((agent, deed): Order) -> String {
         match deed {
             Deed::Approve(screen) => respond(screen, Answer::Approve),
             Deed::Deny(screen) => respond(screen, Answer::Deny),
+            Deed::Send(line) if observed.agent.status.is_in_turn() => {
+                let task = Task { origin: "picker".to_owned(), ..Task::default() };
+                queue::enqueue(name, &Prompt::new(&line)?, task, &look)
+                    .map(|_| format!("queued for {name}, which is busy"))
+            }
             Deed::Send(line) => send::send(&handle()?, &Prompt::new(&line)?).map(|_| format!("sent to {name}")),
             Deed::Interrupt => interrupt::interrupt(&handle()?).map(|()| format!("interrupted {name}")),
             Deed::Snooze => {

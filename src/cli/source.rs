@@ -64,7 +64,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
                 failed => Err(declined(format!("{failed} could not be synced, and stay as they were"))),
             }
         }
-        Action::Remove { name } => sources::remove(name),
+        Action::Remove { name } => sources::remove(name).and_then(|()| output::raw(&format!("removed {name}"))),
         Action::Trust { name, yes } => ask_for_trust(name, *yes),
         Action::List { json: true } => {
             let entry = |each: Source| json!({"name": each.name, "location": each.location, "ref": each.reference, "commit": each.commit});

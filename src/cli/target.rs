@@ -65,9 +65,11 @@ pub fn resolve_exactly<'a>(look: &'a Look, name: &str) -> Result<&'a Observed> {
     let agents = look.agents();
     match select::exactly(&agents, name)[..] {
         [only] => still_running(look, only),
-        [] if let Some(record) = lifecycle::stored(name)? => {
-            Err(declined(format!("{0} is not running; use: tmuster start {0}", record.name)))
-        }
+        [] if let Some(record) = lifecycle::stored(name)? => Err(declined(format!(
+            "{0} is not running; use: tmuster {1} {0}",
+            record.name,
+            if record.session.has_begun { "resume" } else { "start" }
+        ))),
         [] if agents.is_empty() => Err(declined(format!("no agent is called {name:?}: {NO_AGENTS}"))),
         [] => Err(declined(format!("no agent is called exactly {name:?}. These are running:{}", names(&agents)))),
         ref several => Err(declined(format!("{name:?} matches several agents. Name one of:{}", names(several)))),

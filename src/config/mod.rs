@@ -67,7 +67,7 @@ impl Config {
     pub fn load() -> Self {
         let Ok(path) = paths::config().map(|folder| folder.join("config.toml")) else { return Self::default() };
         let source = path.to_string_lossy();
-        match files::optional(files::read(&path)) {
+        match files::optional(files::read_strictly(&path)) {
             Ok(Some(text)) => settings::read(&source, &text),
             Ok(None) => Self::default(),
             Err(error) => Self {

@@ -9,6 +9,8 @@ use crate::model::{duration, text};
 /// What is wrong with one key.
 pub type Outcome<T = ()> = Result<T, String>;
 
+type Span = Option<std::ops::Range<usize>>;
+
 pub struct Reader<'a> {
     /// The file's path, which starts each fault.
     source: &'a str,
@@ -41,11 +43,11 @@ impl<'a> Reader<'a> {
         }
     }
 
-    pub fn place(&self, span: Option<std::ops::Range<usize>>) -> String {
+    pub fn place(&self, span: Span) -> String {
         format!("{}:{}", self.source, text::line_number(self.text, span))
     }
 
-    pub fn fault(&mut self, span: Option<std::ops::Range<usize>>, cause: &str) {
+    pub fn fault(&mut self, span: Span, cause: &str) {
         self.faults.push(format!("{}: {}", self.place(span), text::line(cause)));
     }
 
@@ -65,7 +67,7 @@ impl<'a> Reader<'a> {
 }
 
 /// Each table of a `[[list]]`, or of a list of inline tables, with its span.
-pub fn tables(item: &Item) -> Outcome<Vec<(&dyn TableLike, Option<std::ops::Range<usize>>)>> {
+pub fn tables(item: &Item) -> Outcome<Vec<(&dyn TableLike, Span)>> {
     let full =
         item.as_array_of_tables().map(|list| list.iter().map(|each| (each as &dyn TableLike, each.span())).collect());
     let inline =

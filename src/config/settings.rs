@@ -131,7 +131,14 @@ fn event_glob(glob: String) -> Outcome<String> {
     let names: Vec<&str> = names.iter().map(String::as_str).chain(["user:*"]).collect();
     let globs = [glob.trim().to_lowercase()];
     let can_match = globs[0].starts_with(event::USER) || glob.starts_with('*') || rules::allows(&globs, names.clone());
-    if can_match { Ok(globs.concat()) } else { Err(not_among(&glob, "event", &names)) }
+    // Or every name would be like every other of its family.
+    let family = glob.split_inclusive(':').next().unwrap_or_default();
+    let own: Vec<&str> = names.iter().filter_map(|name| name.strip_prefix(family)).collect();
+    match can_match {
+        true => Ok(globs.concat()),
+        false if own.is_empty() => Err(not_among(&glob, "event", &names)),
+        false => Err(not_among(&glob[family.len()..], &format!("{} event", family.trim_end_matches(':')), &own)),
+    }
 }
 
 #[cfg(test)]
@@ -161,7 +168,7 @@ mod tests {
             ("\n[[on]]\nevent = 'agent:done'", "2: a rule needs `event`, and `run`, `alert` or `prompt`"),
             (
                 "[[on]]\nevent = 'agent:wating'\nrun = 'x'",
-                "2: event: unknown event \"agent:wating\"; did you mean \"agent:waiting\"?",
+                "2: event: unknown agent event \"wating\"; did you mean \"waiting\"?",
             ),
             ("[[on]]\nevent = '*'\nrun = 'x'\nagnet = 'a'", "4: agnet: unknown key \"agnet\"; did you mean \"agent\"?"),
             ("version = 2", "1: version: this tmuster reads version 1"),

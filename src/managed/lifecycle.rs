@@ -15,7 +15,7 @@ use crate::model::event;
 use crate::model::refusal::declined;
 use crate::observe::{Look, Observed};
 use crate::store::marks::Marks;
-use crate::store::queues::{self, Queue};
+use crate::store::queues::{self, Queue, State};
 use crate::store::records::Record;
 use crate::store::setup::{Archetype, Manifest};
 use crate::system::process;
@@ -53,7 +53,7 @@ pub fn plan(record: Record, extra: &[String], prompt: Option<Prompt>, look: &Loo
 
 /// Returns its pane's address.
 pub fn start(mut plan: Plan, look: &Look, limit: Duration) -> Result<String> {
-    start::existing_folder(&plan.record.folder)?;
+    start::ensure_folder_remains(&plan.record)?;
     plan.record.crashes = 0;
     let launched = pane::launch_nearby(plan, look, &tmux::own_socket())?;
     let (record, up) = (&launched.plan.record, launched.await_up(limit));
@@ -107,8 +107,10 @@ pub fn adopt(observed: &Observed, name: &str, look: &Look) -> Result<Vec<String>
         ..member.to_record()
     };
     record.save()?;
+    take_over_tasks(&agent.name, name)?;
     Marks::update(&process::machine(), |marks| marks.entry(observed.process).give(name, Some(Lifecycle::Running)))?;
     refresh::look();
+    queue::dispatch(name)?;
     events::tell(
         event::CREATED,
         &Agent { name: record.name, lifecycle: Some(record.lifecycle), ..agent.clone() },
@@ -117,7 +119,15 @@ pub fn adopt(observed: &Observed, name: &str, look: &Look) -> Result<Vec<String>
     Ok(member.notes())
 }
 
-/// The agent runs on as if started by hand. Returns the folders that are the user's now.
+/// They were for its process, and are now for any run of it.
+fn take_over_tasks(old_name: &str, name: &str) -> Result<()> {
+    let mut tasks = Queue::load(old_name)?.tasks;
+    queues::FOLDER.delete(old_name)?;
+    tasks.iter_mut().filter(|task| task.state == State::Queued).for_each(|task| task.addressee = None);
+    Queue::update(name, |queue| (queue.last_id, queue.tasks) = (tasks.last().map_or(0, |task| task.id), tasks))
+}
+
+/// The agent runs on as if started by hand. Returns what else became of it.
 pub fn release(record: &Record, look: &Look) -> Result<Vec<String>> {
     let live = start::agent_of(record, look).map(|observed| observed.process);
     let launcher = record.run.as_ref().filter(|run| run.is_alive());
@@ -127,9 +137,13 @@ pub fn release(record: &Record, look: &Look) -> Result<Vec<String>> {
             .for_each(|process| marks.entry(process).lifecycle = None);
     })?;
     launcher.map(|run| tmux::panes::remain_on_exit(tmux::Tmux(&run.socket), &run.pane, None)).transpose()?;
+    let dropped = Some(Queue::load(&record.name)?.open().len()).filter(|count| *count > 0);
     forget(record, look)?;
     let kept = record.manifest.workspace.iter().map(|workspace| &workspace.path).chain(&record.manifest.settings);
-    Ok(kept.map(|path| path.display().to_string()).collect())
+    Ok(kept
+        .map(|path| format!("{} is yours now", path.display()))
+        .chain(dropped.map(|count| format!("dropped its open tasks: {count}")))
+        .collect())
 }
 
 pub fn destroy(record: &Record, loses_work: bool, look: &Look) -> Result<()> {

@@ -11,11 +11,17 @@ use crate::store::setup::{Schedule, Timing};
 /// A tick that is later than this fell in a sleep, or while nothing kept time.
 const LATE: SignedDuration = SignedDuration::from_mins(1);
 
-pub fn cron(pattern: &str) -> Result<Cron, String> {
+fn cron(pattern: &str) -> Result<Cron, String> {
     // As cron has it: a job with fixed hours runs once when an hour is skipped or repeated.
     let parsed = CronParser::builder().fixed_time_rule(FixedTimeRule::NoWildcard).build().parse(pattern);
     parsed
         .map_err(|error| format!("cron: {error}; write minute, hour, day, month and weekday, such as \"0 9 * * 1-5\""))
+}
+
+pub fn check_cron(pattern: &str) -> Result<(), String> {
+    cron(pattern)?;
+    let first = next(&Timing::Cron(pattern.to_owned()), Timestamp::now(), &TimeZone::UTC);
+    first.map(drop).ok_or_else(|| "cron: there is no such day".to_owned())
 }
 
 pub fn describe(timing: &Timing) -> String {

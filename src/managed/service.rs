@@ -81,7 +81,7 @@ fn relaunch(name: &str, has_pane: bool) -> Result<Option<String>> {
     else {
         return Ok(None);
     };
-    start::existing_folder(&record.folder)?;
+    start::ensure_folder_remains(&record)?;
     let look = refresh::look_everywhere();
     let plan = Plan { is_retry: true, ..lifecycle::plan(record, &[], None, &look)? };
     // The user may have put something else there meanwhile.

@@ -88,7 +88,7 @@ fn fill(design: &Design<'_>, record: &mut Record) -> Result<()> {
         record.folder = workspace.path.canonicalize()?;
     }
     for (step, number) in design.steps.iter().zip(1..) {
-        take(step, record).with_context(|| format!("initializer step {number}"))?;
+        take(step, record).with_context(|| format!("[[init]] step {number} of the template"))?;
     }
     record.manifest.ready = Timestamp::now();
     record.save()
@@ -139,7 +139,7 @@ pub fn remove(manifest: &Manifest) -> Result<()> {
         // If git no longer knows it, the folder is all that is left.
         let _unknown_to_git = worktree
             .as_ref()
-            .map(|it| git::run(&it.repository, &["worktree", "remove", "--force", &path.to_string_lossy()]));
+            .map(|it| git::run(&it.repository, &["worktree", "remove", "--force", "--force", &path.to_string_lossy()]));
         tree::remove(path)?;
     }
     manifest

@@ -112,3 +112,41 @@ fn closing_a_menu_does_not_renew_a_finish() {
     let verdict = decide(&[(Live, Resting, 1), (Transcript, Finished, 60)], &usual());
     assert_eq!(verdict.since, Some(ago(60)));
 }
+
+#[test]
+fn whatever_the_evidence_the_verdict_keeps_its_promises() {
+    let mut random = fastrand::Rng::with_seed(1);
+    let phases = [
+        Blocked(Question),
+        Working,
+        Delegating,
+        Resting,
+        Paused,
+        Calling,
+        CallingBriefly,
+        Replied,
+        Finished,
+        Failed(Api),
+        Interrupted,
+        Fresh,
+    ];
+    for _ in 0..20_000 {
+        let mut sources = [Live, Screen, Title, Process, Transcript, Report, Memory];
+        random.shuffle(&mut sources);
+        // One claim from each source, each of another age.
+        let row =
+            |(source, index): (&Source, i64)| (*source, random.choice(phases).unwrap(), random.i64(0..600) * 7 + index);
+        let mut rows: Vec<Row> = sources.iter().zip(0..).map(row).collect();
+        rows.truncate(random.usize(..=rows.len()));
+        let verdict = decide(&rows, &usual());
+        assert!(verdict.reason.is_none_or(|reason| reason.status() == verdict.status), "{rows:?}");
+        assert_eq!(verdict.status == Status::Unknown, rows.is_empty(), "{rows:?}");
+        if rows.iter().any(|row| matches!(row, (Live, Blocked(_), _))) {
+            assert_eq!(verdict.status, Status::Waiting, "{rows:?}");
+        }
+        let seen = decide(&rows, &Circumstances { seen: Some(ago(0)), ..usual() }).status;
+        assert_eq!(seen, if verdict.status == Status::Done { Status::Idle } else { verdict.status }, "{rows:?}");
+        random.shuffle(&mut rows);
+        assert_eq!(words(decide(&rows, &usual())), words(verdict), "{rows:?}");
+    }
+}

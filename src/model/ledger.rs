@@ -142,6 +142,13 @@ impl Entry {
     }
 
     fn advance(&mut self, sighting: &Sighting<'_>, moment: Moment, events: &mut Vec<Event>) {
+        // Or, once the clock is set back, no turn would count until it had caught up.
+        if self.ended.max(self.prompted) > moment.now.max(sighting.since) + SLEEP {
+            let accounted =
+                if sighting.ended && !self.status.is_in_turn() { sighting.since } else { Timestamp::UNIX_EPOCH };
+            (self.ended, self.since, self.prompted) =
+                (accounted, sighting.since, sighting.prompted_at.unwrap_or_default());
+        }
         let mut next = self.clone();
         let mut changes = next.change_session(sighting.agent, moment.now);
         changes.extend(next.change_status(sighting, moment.now));

@@ -81,6 +81,15 @@ pub fn essence(text: &str) -> String {
     text.chars().filter(|character| character.is_ascii_graphic() || character.is_alphanumeric()).collect()
 }
 
+/// A pane's title cuts a long one, and ends it with an ellipsis.
+pub fn abbreviates(shown: &str, whole: &str) -> bool {
+    shown == whole || cut_start(shown).is_some_and(|start| whole.starts_with(start))
+}
+
+pub fn cut_start(shown: &str) -> Option<&str> {
+    shown.strip_suffix('…').or_else(|| shown.strip_suffix("..."))
+}
+
 /// The line, counted from 1, on which a parser's span starts.
 pub fn line_number(text: &str, span: Option<std::ops::Range<usize>>) -> usize {
     text[..span.map_or(0, |span| span.start)].matches('\n').count() + 1

@@ -65,6 +65,7 @@ pub struct Look {
 }
 
 /// An agent, with what lies behind it.
+#[derive(Clone)]
 pub struct Observed {
     pub agent: Agent,
     pub process: ProcessId,

@@ -19,14 +19,25 @@ pub fn open(path: &Path) -> io::Result<(File, fs::Metadata)> {
     if metadata.is_file() { Ok((file, metadata)) } else { Err(io::Error::other("not a regular file")) }
 }
 
+/// For what programs write, where one bad byte must not cost the rest.
 pub fn read(path: &Path) -> io::Result<String> {
+    Ok(String::from_utf8_lossy(&bytes(path)?).trim_start_matches('\u{feff}').to_owned())
+}
+
+/// For what people write, where a bad byte means that all of it would be misread.
+pub fn read_strictly(path: &Path) -> io::Result<String> {
+    let text = String::from_utf8(bytes(path)?).map_err(|_| io::Error::other("it is not UTF-8; save it as that"))?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
+}
+
+fn bytes(path: &Path) -> io::Result<Vec<u8>> {
     let (file, metadata) = open(path)?;
     if metadata.len() > WHOLE_FILE_LIMIT {
         return Err(io::Error::other(format!("larger than {} MiB", WHOLE_FILE_LIMIT >> 20)));
     }
     let mut bytes = Vec::with_capacity(metadata.len() as usize + 1);
     file.take(WHOLE_FILE_LIMIT).read_to_end(&mut bytes)?;
-    Ok(String::from_utf8_lossy(&bytes).trim_start_matches('\u{feff}').to_owned())
+    Ok(bytes)
 }
 
 /// Takes a file that is not there as `None`.
@@ -38,7 +49,7 @@ pub fn optional<T>(outcome: io::Result<T>) -> io::Result<Option<T>> {
 }
 
 pub fn unreadable(path: &Path) -> String {
-    format!("cannot read {}; check its owner and mode", path.display())
+    format!("cannot read {}", path.display())
 }
 
 pub fn unwritable(path: &Path) -> String {

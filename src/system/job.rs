@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{Read, Seek};
 use std::os::unix::process::CommandExt;
+use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -37,7 +38,7 @@ pub enum Interrupts {
 
 /// At the limit it is ended with all that it started. If it exits by itself they may stay, and hold nothing up.
 pub fn run(command: &mut Command, input: &str, limit: Duration, interrupts: Interrupts) -> Result<Ended> {
-    let program = command.get_program().to_string_lossy().into_owned();
+    let program = Path::new(command.get_program()).file_name().unwrap_or_default().to_string_lossy().into_owned();
     let (mut stdout, mut stderr, cancelled) =
         (command::temporary()?, command::temporary()?, Arc::new(AtomicBool::new(false)));
     for signal in [SIGHUP, SIGINT, SIGTERM].into_iter().filter(|_| interrupts == Interrupts::End) {
@@ -67,7 +68,10 @@ pub fn run(command: &mut Command, input: &str, limit: Duration, interrupts: Inte
 /// For its effect alone: a failure is an error, with the start of its complaint.
 pub fn succeed(command: &mut Command, input: &str, limit: Duration, interrupts: Interrupts) -> Result<()> {
     let ended = run(command, input, limit, interrupts)?;
-    let complaint = text::brief(&ended.stderr).map(|words| format!(": {words}")).unwrap_or_default();
+    let complaint = text::brief(&ended.stderr)
+        .or_else(|| text::brief(&ended.stdout))
+        .map(|words| format!(": {words}"))
+        .unwrap_or_default();
     ensure!(ended.status.success(), "{} ended with {}{complaint}", command.get_program().display(), ended.status);
     Ok(())
 }

@@ -2,7 +2,7 @@
 
 use std::env;
 use std::fs;
-use std::os::unix::fs::MetadataExt;
+use std::os::unix::fs::{MetadataExt, symlink};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
@@ -33,8 +33,12 @@ pub fn state() -> Result<PathBuf> {
     in_home("XDG_STATE_HOME", ".local/state")
 }
 
-/// Checked, because under `/tmp` another user could have made it first.
+/// A shell and a tmux server can differ in their variables, so a link in the state folder names the one in use.
 pub fn runtime() -> Result<PathBuf> {
+    let link = state().map(|state| state.join("runtime")).ok();
+    if let Some(agreed) = link.as_ref().and_then(|link| fs::read_link(link).ok()).filter(|folder| is_private(folder)) {
+        return Ok(agreed);
+    }
     let user = geteuid();
     let folder = match variable("XDG_RUNTIME_DIR")
         .filter(|base| fs::metadata(base).is_ok_and(|base| base.uid() == user.as_raw()))
@@ -42,15 +46,26 @@ pub fn runtime() -> Result<PathBuf> {
         Some(base) => base.join("tmuster"),
         None => env::temp_dir().join(format!("tmuster-{user}")),
     };
-    let metadata = fs::symlink_metadata(&folder)
-        .or_else(|_| files::create_private_folder(&folder).and_then(|()| fs::symlink_metadata(&folder)))
-        .with_context(|| format!("cannot create {}; set XDG_RUNTIME_DIR to a folder of your own", folder.display()))?;
+    if folder.symlink_metadata().is_err() {
+        files::create_private_folder(&folder).with_context(|| {
+            format!("cannot create {}; set XDG_RUNTIME_DIR to a folder of your own", folder.display())
+        })?;
+    }
     ensure!(
-        metadata.is_dir() && metadata.uid() == user.as_raw() && metadata.mode() & 0o022 == 0,
+        is_private(&folder),
         "{} is not a private folder of yours; remove it, or set XDG_RUNTIME_DIR to one",
         folder.display()
     );
+    if let Some(link) = link {
+        let _each_goes_by_its_own =
+            (link.parent().map(files::create_private_folder), fs::remove_file(&link), symlink(&folder, &link));
+    }
     Ok(folder)
+}
+
+/// Under `/tmp` another user could have made it first.
+fn is_private(folder: &Path) -> bool {
+    folder.symlink_metadata().is_ok_and(|it| it.is_dir() && it.uid() == geteuid().as_raw() && it.mode() & 0o022 == 0)
 }
 
 /// This program, by its place on PATH if it has one: an upgrade keeps that and may move the real file.

@@ -223,4 +223,22 @@ mod tests {
         nix::unistd::mkfifo(&path, nix::sys::stat::Mode::S_IRWXU).unwrap();
         assert_eq!(Tail::<Lines>::default().catch_up(&path).unwrap_err().to_string(), "not a regular file");
     }
+
+    #[test]
+    fn however_the_bytes_arrive_each_whole_line_is_read_once() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for _ in 0..200 {
+            let pieces: [&[u8]; 6] = [b"a", b"\n", b"\r\n", "é日".as_bytes(), b"\xff", &[b'x'; 300]];
+            let bytes: Vec<u8> =
+                (0..random.usize(..60)).flat_map(|_| random.choice(pieces).unwrap()).copied().collect();
+            let (mut file, mut written) = (Followed::new(), 0);
+            while written < bytes.len() {
+                let end = random.usize(written + 1..=bytes.len());
+                let whole = bytes[..end].iter().rposition(|byte| *byte == b'\n').map_or(0, |last| last + 1);
+                let expected = String::from_utf8_lossy(&bytes[..whole]);
+                assert_eq!(file.append(&bytes[written..end]), expected.lines().collect::<Vec<&str>>());
+                written = end;
+            }
+        }
+    }
 }

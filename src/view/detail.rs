@@ -71,8 +71,11 @@ pub fn fields(agent: &Agent, resume: Option<&[String]>, config: &Config, now: Ti
 }
 
 pub fn setup(record: &Record) -> String {
-    let own =
-        [("archetype", Some(format!("{:?}", record.archetype).to_lowercase())), ("template", record.template.clone())];
+    let own = [
+        ("archetype", Some(format!("{:?}", record.archetype).to_lowercase())),
+        ("template", record.template.clone()),
+        ("settings", record.manifest.settings.as_ref().map(|folder| folder.display().to_string())),
+    ];
     let fields =
         own.into_iter().filter_map(|(label, value)| Some((label.to_owned(), value?))).chain(record.metadata.clone());
     let lines = fields.map(|(label, value)| labelled(&format!("{} ", text::line(&label)), &text::line(&value)));

@@ -56,4 +56,18 @@ mod tests {
         assert_eq!(fit("ab", 0), "");
         assert_eq!(wrap("日本語\nab", 5), ["日本", "語", "ab"]);
     }
+
+    #[test]
+    fn any_text_fits_its_room_and_is_cut_between_graphemes() {
+        let mut random = fastrand::Rng::with_seed(1);
+        let graphemes = ["a", " ", "日", "e\u{301}", "👩\u{200d}💻", "🇸🇪", "❤\u{fe0f}"];
+        for _ in 0..5_000 {
+            let parts: Vec<&str> = (0..random.usize(..12)).map(|_| random.choice(graphemes).unwrap()).collect();
+            let (text, room) = (parts.concat(), random.usize(..16));
+            let cut = truncate(&text, room);
+            let is_a_start = (0..=parts.len()).any(|count| parts[..count].concat() == cut.trim_end_matches('…'));
+            assert!(cells(&cut) <= room && is_a_start && (cut == text) == (cells(&text) <= room), "{text} in {room}");
+            assert_eq!((cells(&fit(&text, room)), wrap(&text, room.max(2)).concat()), (room, text));
+        }
+    }
 }

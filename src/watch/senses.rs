@@ -1,5 +1,6 @@
 //! Turns writes to the agents' files and terminals into cues.
 
+use std::collections::hash_map::Entry;
 use std::collections::{BTreeSet, HashMap};
 use std::fs;
 use std::os::unix::fs::MetadataExt;
@@ -104,9 +105,11 @@ impl Senses {
             let _already_gone = watcher.unwatch(&place);
         }
         for (place, inode) in wanted {
-            if !self.watched.contains_key(&place) {
-                match watcher.watch(&place, RecursiveMode::NonRecursive) {
-                    Ok(()) => drop(self.watched.insert(place, inode)),
+            if let Entry::Vacant(new) = self.watched.entry(place) {
+                match watcher.watch(new.key(), RecursiveMode::NonRecursive) {
+                    Ok(()) => {
+                        new.insert(inode);
+                    }
                     Err(error) if matches!(error.kind, notify::ErrorKind::PathNotFound) => {}
                     Err(error) => return Err(error.set_paths(Vec::new()).to_string()),
                 }

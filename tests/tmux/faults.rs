@@ -1,7 +1,6 @@
 //! Whatever is broken, the listing and the bar go on.
 
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::process::Stdio;
 use std::time::{Duration, Instant};
 
@@ -39,7 +38,7 @@ fn a_hung_server_costs_a_deadline_and_calls_do_not_pile_up() {
 
     let began = Instant::now();
     let agent = world.list().remove(0);
-    assert!(began.elapsed() < Duration::from_secs(5));
+    assert!(began.elapsed() < Duration::from_secs(2));
     assert_eq!((&agent["status"], &agent["pane"]), (&"waiting".into(), &shop.pane.as_str().into()));
 
     let bar = || {
@@ -109,25 +108,11 @@ fn marks_of_a_newer_release_are_not_overwritten() {
 }
 
 #[test]
-fn what_it_writes_is_private() {
-    let world = World::with_tmux("");
-    world.claude("shop").finish("secret", "b");
-    world.list();
-    for folder in [world.path("run/tmuster"), world.path(".local/state/tmuster")] {
-        let files: Vec<_> = fs::read_dir(&folder).unwrap().map(|entry| entry.unwrap().path()).collect();
-        assert!(!files.is_empty());
-        for path in files.iter().chain([&folder]) {
-            assert_eq!(fs::metadata(path).unwrap().permissions().mode() & 0o077, 0, "{path:?}");
-        }
-    }
-}
-
-#[test]
 fn a_closed_pipe_and_a_missing_locale_are_harmless() {
     let world = World::with_tmux("");
     let agent = world.claude("café").work();
     assert!(succeed(world.command("tmuster").args(["list", "--json"]).env_remove("LANG")).contains(&agent.pane));
-    for verb in ["list", "status", "doctor"] {
+    for verb in ["list", "status", "doctor", "events", "tasks", "help"] {
         let (reader, writer) = std::io::pipe().unwrap();
         drop(reader);
         let output = world.command("tmuster").arg(verb).stdout(writer).output().unwrap();

@@ -42,13 +42,22 @@ fn validate_names_the_file_the_line_and_the_cause() {
         ("templates/i.toml", "[[init]]\ncopy = '.'\nto = '../x'", "i.toml:1: to: give a path within the workspace"),
         ("templates/j.toml", "format = 2", "j.toml:1: format: this tmuster reads format 1"),
         ("templates/k.toml", "\n\nmodel = big", "k.toml:3: "),
+        (
+            "templates/p.toml",
+            "kind = 'claude'\npermissions.deny = ['Bsah(rm:*)']",
+            "p.toml:2: the permission \"Bsah(rm:*)\" names no tool; did you mean Bash?",
+        ),
+        ("templates/q.toml", "[[schedule]]\ncron = '0 9 31 2 *'\nprompt = 'x'", "q.toml:1: cron: there is no such day"),
         ("mcp/l.toml", "args = ['x']", "l.toml:1: an MCP server needs `command` or `url`"),
-        ("workflows/m.toml", "[[on]]\nevent = 'agent:don'\nrun = 'x'", "m.toml:2: event: unknown event"),
+        ("workflows/m.toml", "[[on]]\nevent = 'agent:don'\nrun = 'x'", "m.toml:2: event: unknown agent event"),
         ("plugins/n.toml", "id = 'x'", "n.toml:1: a plugin needs `kind`"),
         ("skills/o/SKILL.md", "No front matter", "SKILL.md:1: a skill starts with front matter"),
     ];
     table.iter().for_each(|(path, text, _)| world.shelve(path, text));
+    world.shelve("prompts/wide.md", "");
+    fs::write(world.path(".config/tmuster/library/prompts/wide.md"), b"\xff\xfeh\0i\0").unwrap();
     let (code, said) = world.attempt(&["library", "validate"]);
+    assert!(said.contains("wide.md: it is not UTF-8"), "{said}");
     for (path, _, fault) in table {
         assert!(code == 1 && said.contains(fault), "{path}: {said}");
     }
@@ -114,6 +123,7 @@ fn a_source_is_pinned_and_runs_nothing_until_it_is_trusted_as_it_is() {
     world.tmuster(&["create", "calm", "--template", "kit/calm"]);
     let create = |name: &str| world.attempt(&["create", name, "--template", "kit/bold"]);
     assert!(create("one").1.ends_with("tmuster source trust kit/bold"));
+    world.refuses(&["library", "export", "template", "kit/bold"], 1, "source trust");
     world.refuses(&["source", "trust", "kit"], 1, "touch ~/first");
     assert!(create("one").0 == 1 && !world.path("first").exists());
     world.tmuster(&["source", "trust", "kit/bold", "--yes"]);

@@ -92,10 +92,10 @@ fn a_failed_create_leaves_nothing_and_no_file_is_overwritten() {
         (
             format!("{copy}\nto = 'a/b/notes.md'\n[[init]]\nrun = 'echo no >&2; exit 4'"),
             2,
-            "initializer step 2: sh ended with exit status: 4: no",
+            "step 2 of the template: sh ended with exit status: 4: no",
         ),
         (format!("workspace = 'worktree'\n{copy}"), 1, "did not write it"),
-        ("[[init]]\nclone = '/nowhere'\nto = 'a/b'".to_owned(), 2, "initializer step 1"),
+        ("[[init]]\nclone = '/nowhere'\nto = 'a/b'".to_owned(), 2, "step 1 of the template"),
         ("kind = 'claude'\n[permissions]\ndeny = ['bash(rm']".to_owned(), 1, "cannot enforce"),
     ];
     for (template, code, words) in table {
@@ -132,6 +132,13 @@ fn destroy_removes_only_what_was_made_and_loses_no_work_unasked() {
     world.refuses(&["destroy", "fix"], 1, "new.rs");
     assert_eq!(world.list().len(), 1);
     world.commit(&workspace("fix"));
+    world.git(&workspace("fix"), &["worktree", "lock", "."]);
+    world.refuses(&["destroy", "fix"], 1, "is a locked worktree");
+    world.git(&workspace("fix"), &["worktree", "unlock", "."]);
+    world.write("repo/.git/info/exclude", "ignored");
+    world.commit(&format!("{}/ignored/inner", workspace("fix")));
+    world.refuses(&["destroy", "fix"], 1, "ignored/inner");
+    fs::remove_dir_all(world.path(workspace("fix")).join("ignored")).unwrap();
     world.tmuster(&["destroy", "fix"]);
     assert_eq!(world.git("repo", &["show", "fix:new.rs"]), "work");
     assert_eq!(world.git("repo", &["worktree", "list"]).lines().count(), 1);
@@ -167,13 +174,16 @@ fn adopt_takes_over_and_keep_lets_go() {
     world.start_tmux("");
     world.by_hand("main", "shop", "claude --model big -- hello");
     world.refuses(&["destroy", "shop"], 1, "is not managed");
+    world.tmux(&["send-keys", "-t", "main:1", "a draft"]);
+    world.tmuster(&["send", "shop", "held up", "--queue"]);
     world.tmuster(&["adopt", "shop", "--as", "till"]);
     assert_eq!(world.lifecycles(), ["till running done"]);
     world.tmuster(&["stop", "till"]);
     world.tmuster(&["resume", "till"]);
+    until_shown(|| world.tmuster(&["tasks", "till"]), "held up → held up");
     assert_eq!(world.last_arguments()[2..], ["--model", "big"]);
     world.tmuster(&["destroy", "till", "--keep"]);
-    assert_eq!(world.lifecycles(), ["till null idle"]);
+    assert_eq!(world.lifecycles(), ["till null done"]);
 }
 
 #[test]
@@ -190,8 +200,7 @@ fn a_service_returns_to_its_conversation_after_a_crash_and_not_after_quitting() 
     );
 
     until_shown(|| world.read(".local/state/tmuster/agents/api.json"), "\"running\"");
-    world.tmuster(&["send", "api", "/menu"]);
-    world.tmux(&["send-keys", "-t", before["pane"].as_str().unwrap(), "/exit", "Enter"]);
+    world.tmuster(&["send", "api", "/exit"]);
     until(|| world.lifecycles(), |all| *all == ["api stopped null"]);
     assert_eq!(world.logged("launches").len(), 2);
 }
@@ -225,8 +234,5 @@ fn a_service_that_keeps_crashing_ends_in_error() {
     world.crash("api");
     until(|| world.lifecycles(), |all| *all == ["api error null"]);
     assert!(began.elapsed().as_secs() >= 16 && world.logged("launches").len() == 2);
-    until_shown(
-        || world.tmuster(&["doctor"]),
-        "it was restarted 5 times, and then api exited as it started: unknown option",
-    );
+    until_shown(|| world.tmuster(&["doctor"]), "it was restarted 5 times, and then api exited as it started");
 }

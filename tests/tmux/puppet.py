@@ -47,7 +47,7 @@ class Puppet:
         self.status = status
         state = {
             "sessionId": self.session, "cwd": os.getcwd(), "startedAt": self.started, "status": status,
-            "statusUpdatedAt": int(time.time() * 1000),
+            "statusUpdatedAt": int(time.time() * 1000), "procStart": Path("/proc/self/stat").read_text().split()[21],
         }
         (ROOT / "sessions").mkdir(parents=True, exist_ok=True)
         (ROOT / f"sessions/{os.getpid()}.next").write_text(json.dumps(state))

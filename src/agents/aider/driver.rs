@@ -102,5 +102,5 @@ fn permission(glance: &Glance) -> Option<Dialog> {
     let text = rows[start..].iter().map(|row| row.text.as_str()).collect::<Vec<&str>>().join("\n");
     let joined = text.replace('\n', "");
     let is_open = joined.contains("(Y)es/(N)o") && (joined.ends_with("[Yes]:") || joined.ends_with("[No]:"));
-    is_open.then(|| Dialog { text, approval: Approval::Keys(&["y", "Enter"]) })
+    is_open.then_some(Dialog { text, approval: Approval::Keys(&["y", "Enter"]) })
 }

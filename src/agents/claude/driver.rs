@@ -90,7 +90,7 @@ fn input(glance: &Glance) -> Option<Input> {
 }
 
 fn permission(glance: &Glance) -> Option<Dialog> {
-    let text = glance.from_last(|row| row.is_rule())?;
+    let text = glance.text_from_last(|row| row.is_rule())?;
     let is_open = text.contains("Do you want to")
         && text.lines().rev().take(3).collect::<String>().to_lowercase().contains("cancel");
     is_open.then(|| Dialog::numbered(text, &["Yes"]))

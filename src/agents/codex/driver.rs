@@ -63,7 +63,7 @@ fn input(glance: &Glance) -> Option<Input> {
 }
 
 fn permission(glance: &Glance) -> Option<Dialog> {
-    let text = glance.from_last(|row| {
+    let text = glance.text_from_last(|row| {
         ["  Would you like to ", "  Do you want to ", "  Allow "].iter().any(|start| row.text.starts_with(start))
     })?;
     let is_open = !glance.shows_cursor && text.trim_end().ends_with("cancel");

@@ -16,6 +16,7 @@ use super::{Adapter, transcript};
 use crate::model::agent::Message;
 use crate::model::evidence::{Claim, Phase, Source};
 use crate::model::status::Reason;
+use crate::model::text;
 use crate::system::git;
 use rollout::Rollout;
 use threads::{Pool, Pools, Thread};
@@ -77,9 +78,8 @@ impl Title {
         let (name, project) =
             rest.rsplit_once(" | ").map_or((None, rest), |(name, project)| (Some(name.to_owned()), project));
         let folder = folder(candidate)?;
-        let is_called = |folder: &Path| {
-            folder.file_name().is_some_and(|name| threads::abbreviates(project, &name.to_string_lossy()))
-        };
+        let is_called =
+            |folder: &Path| folder.file_name().is_some_and(|name| text::abbreviates(project, &name.to_string_lossy()));
         let still = || Claim::new(Source::Title, Phase::Resting, format!("the title is \"{title}\""));
         let claim =
             activity.or_else(|| (is_called(&folder) || git::root(&folder).is_some_and(is_called)).then(still))?;

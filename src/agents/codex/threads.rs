@@ -12,6 +12,7 @@ use crate::agents::probe::Probe;
 use crate::agents::reading::{Candidate, agents};
 use crate::agents::recognition::Role;
 use crate::agents::transcript::{self, string};
+use crate::model::text::abbreviates;
 use crate::system::files;
 use crate::system::tail::Digest;
 
@@ -88,11 +89,6 @@ impl Pool {
             .into_iter()
             .max_by_key(|thread| (is_named(thread), unprompted_if_unnamed(thread), thread.loaded, &thread.id))
     }
-}
-
-/// Titles cut a long text, and end it with dots.
-pub fn abbreviates(shown: &str, whole: &str) -> bool {
-    shown == whole || shown.strip_suffix("...").is_some_and(|start| whole.starts_with(start))
 }
 
 fn held(holder: &Candidate<'_>, home: &Path, probe: &mut Probe<'_>) -> Vec<Thread> {

@@ -63,6 +63,6 @@ fn input(glance: &Glance) -> Option<Input> {
 }
 
 fn permission(glance: &Glance) -> Option<Dialog> {
-    let text = glance.from_last(|row| row.text.starts_with('╭'))?;
+    let text = glance.text_from_last(|row| row.text.starts_with('╭'))?;
     (text.ends_with('╯') && text.contains("suggest")).then(|| Dialog::numbered(text, &["Allow once"]))
 }

@@ -9,6 +9,7 @@ use rusqlite::{Connection, OpenFlags, Params, Row};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::model::text::{abbreviates, cut_start};
 use crate::system::files;
 
 const PATIENCE: Duration = Duration::from_millis(50);
@@ -24,15 +25,6 @@ pub struct Session {
 
 pub fn is_placeholder(title: &str) -> bool {
     title.is_empty() || title.starts_with("New session - ")
-}
-
-/// A pane's title cuts a long one, and ends it with an ellipsis.
-pub fn abbreviates(shown: &str, whole: &str) -> bool {
-    shown == whole || cut_start(shown).is_some_and(|start| whole.starts_with(start))
-}
-
-fn cut_start(shown: &str) -> Option<&str> {
-    shown.strip_suffix('…').or_else(|| shown.strip_suffix("..."))
 }
 
 pub struct Database(Connection);

@@ -48,7 +48,8 @@ fn input(glance: &Glance) -> Option<Input> {
 
 /// Only its background tells the highlighted answer.
 fn permission(glance: &Glance) -> Option<Dialog> {
-    let text = glance.from_last(|row| row.text.contains("△ Permission required")).filter(|text| !text.contains('▣'))?;
+    let text =
+        glance.text_from_last(|row| row.text.contains("△ Permission required")).filter(|text| !text.contains('▣'))?;
     let answers = glance.rows.iter().rfind(|row| row.text.contains("Allow once") && row.text.contains("Reject"))?;
     let approval = match ["Allow once", "Allow always", "Reject"].map(|label| answers.background_of(label)) {
         [once, always, reject] if always == reject && once != always => Approval::Keys(&["Enter"]),

@@ -18,6 +18,7 @@ use super::{Adapter, tie};
 use crate::model::agent::Message;
 use crate::model::evidence::{Claim, Phase, Source};
 use crate::model::status::Reason;
+use crate::model::text::abbreviates;
 use crate::system::files;
 use database::{Database, Session};
 use log::Log;
@@ -149,7 +150,7 @@ fn find(candidate: &Candidate<'_>, all: &[Candidate<'_>], log: &Log, database: &
         // A first turn has no title until a side request names it. `/new` looks the same, and has no session at all.
         Some("") => known.into_iter().next().filter(|session| database::is_placeholder(&session.title)),
         Some(shown) => {
-            known.retain(|session| database::abbreviates(shown, &session.title));
+            known.retain(|session| abbreviates(shown, &session.title));
             let only = |mut titled: Vec<Session>| titled.pop().filter(|_| titled.is_empty());
             known.into_iter().next().map_or_else(
                 || database.sessions_titled(shown, candidate.folder.as_deref()).map(only),

@@ -79,7 +79,9 @@ impl Handle {
     }
 
     pub fn glance(&self) -> Result<Glance> {
+        let has_exited = || Native.find(self.process).is_none();
         Glance::take(Tmux(&self.socket), &self.pane)
+            .map_err(|error| if has_exited() { self.refusal("has exited") } else { error })
     }
 
     pub fn press(&self, key: &str) -> Result<()> {

@@ -58,7 +58,16 @@ pub fn of(
             }
         };
         at_rest_since = None;
-        wait::until(now, wanted, limit.map(|limit| limit.saturating_sub(began.elapsed())))?;
+        // If it has exited, the next look says so.
+        if let Err(error) = wait::until(now, wanted, limit.map(|limit| limit.saturating_sub(began.elapsed())))
+            && let Some(Refusal::TimedOut(_)) = error.downcast_ref()
+        {
+            return Err(Refusal::TimedOut(format!(
+                "timed out: {name} is {}, and its turn goes on",
+                condition(&now.agent)
+            ))
+            .into());
+        }
     }
 }
 

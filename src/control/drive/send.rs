@@ -42,6 +42,10 @@ impl Prompt {
             text.len() <= LONGEST_PROMPT,
             "the prompt is over 1 MiB; put it in a file, and name that in a shorter one"
         );
+        ensure!(
+            !text.starts_with('!'),
+            "a prompt that starts with ! puts an agent into its shell mode; put a word first"
+        );
         if let Some(control) = text.chars().find(|character| character.is_control() && !"\n\t".contains(*character)) {
             bail!("the prompt holds the control character {control:?}, which a terminal takes for a key; remove it");
         }
@@ -58,12 +62,10 @@ impl Prompt {
 
     /// The agent's own commands begin no turn.
     pub fn is_command(&self) -> bool {
-        self.text.starts_with('!')
-            || self
-                .text
-                .strip_prefix('/')
-                .and_then(|rest| rest.split_whitespace().next())
-                .is_some_and(|name| !name.contains('/'))
+        self.text
+            .strip_prefix('/')
+            .and_then(|rest| rest.split_whitespace().next())
+            .is_some_and(|name| !name.contains('/'))
     }
 
     /// After a backslash Enter breaks the line, and in a word such as `@src` it picks a completion. A space ends both.
@@ -98,8 +100,15 @@ pub fn send(handle: &Handle, prompt: &Prompt) -> Result<Observed> {
     let is_first = before.details.prompted_at < Some(before.started);
     let mut pressed = Instant::now();
     let begun = poll(BEGINNING, || {
-        let is_in_box = input(handle)?.is_some_and(|input| prompt.is_shown_as(&input.text));
-        let now = handle.observe()?;
+        if prompt.is_command() && Native.find(handle.process).is_none() {
+            return Ok(Some(before.clone()));
+        }
+        let (input, now) = match input(handle).and_then(|input| Ok((input, handle.observe()?))) {
+            // It may have been the command to quit.
+            Err(_) if prompt.is_command() => return Ok(None),
+            outcome => outcome?,
+        };
+        let is_in_box = input.is_some_and(|input| prompt.is_shown_as(&input.text));
         let has_begun = now.agent.status.is_in_turn()
             || (now.ended && now.since > prompt.made)
             || now.details.prompted_at > Some(prompt.made);
@@ -168,7 +177,7 @@ fn at_rest(handle: &Handle) -> Result<Observed> {
     let advice = match (observed.agent.status, observed.agent.reason) {
         (_, Some(Reason::Suspended)) => "bring it back with `fg`",
         (Status::Idle | Status::Done | Status::Error, _) => return Ok(observed),
-        (Status::Running, _) => "give --queue, or use `tmuster wait` or `tmuster interrupt` first",
+        (Status::Running, _) => "wait for it, interrupt it, or queue the prompt",
         (Status::Waiting, _) => "answer it first",
         (Status::Unknown | Status::Absent, _) => "it may not take a prompt now",
     };
@@ -206,7 +215,7 @@ mod tests {
 
     #[test]
     fn what_a_terminal_would_act_on_is_refused() {
-        for text in ["", " \n", "a\x1b[201~b", "a\rb", "a\x03", &"a".repeat(LONGEST_PROMPT + 1)] {
+        for text in ["", " \n", "a\x1b[201~b", "a\rb", "a\x03", "!ls", &"a".repeat(LONGEST_PROMPT + 1)] {
             assert!(Prompt::new(text).is_err(), "{text:.20}");
         }
     }

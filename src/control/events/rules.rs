@@ -74,10 +74,7 @@ impl Job {
         let filled = prompt.split("{text}").map(|part| part.replace("{name}", name)).collect::<Vec<String>>();
         let filled = Prompt::new(&filled.join(event.text.as_deref().unwrap_or_default()))?;
         // An agent's words must not become a command of another's.
-        ensure!(
-            !filled.text().starts_with(['/', '!']) || prompt.starts_with(['/', '!']),
-            "its text would be taken for a command"
-        );
+        ensure!(!filled.is_command() || prompt.starts_with('/'), "its text would be taken for a command");
         let task = Task { origin: format!("rule at {origin}"), priority: *priority, depth, ..Task::default() };
         queue::enqueue(addressee, &filled, task, &refresh::look()).map(drop)
     }

@@ -179,9 +179,9 @@ impl Launched {
             )));
         }
         match &self.plan.first_prompt {
-            FirstPrompt::ToType(prompt) => {
-                Ok(send::send(&Handle::take(&look, observed)?, prompt).context("it is up")?.agent)
-            }
+            FirstPrompt::ToType(prompt) => Ok(send::send(&Handle::take(&look, observed)?, prompt)
+                .context("it is up, but its first prompt failed")?
+                .agent),
             _ => Ok(observed.agent.clone()),
         }
     }

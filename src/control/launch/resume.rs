@@ -50,9 +50,7 @@ pub fn find<'a>(name: &str, folder: Option<&Path>, look: &'a Look) -> Result<Way
 
 fn plan(record: Record, look: &Look) -> Result<Plan> {
     let (name, kind) = (record.name.clone(), look.catalogue.require(&record.kind)?);
-    if !record.folder.is_dir() {
-        return Err(declined(format!("the folder of {name}, {}, is gone", record.folder.display())));
-    }
+    start::ensure_folder_remains(&record)?;
     if record.session.id.is_some() && !record.session.has_begun {
         // It is known to be empty, so a new one is the same.
         return Plan::fresh(kind, record, &[], None);

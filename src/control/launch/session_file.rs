@@ -23,7 +23,7 @@ struct SessionFile {
 /// `None` if the folder has no such file.
 pub fn record(folder: &Path, name: &str, catalogue: &Catalogue) -> Result<Option<Record>> {
     let path = folder.join(FILE);
-    let Some(text) = files::optional(files::read(&path)).with_context(|| files::unreadable(&path))? else {
+    let Some(text) = files::optional(files::read_strictly(&path)).with_context(|| files::unreadable(&path))? else {
         return Ok(None);
     };
     let corrupt =

@@ -19,7 +19,7 @@ pub fn check_name(name: &str) -> Result<()> {
     let is_fit = is_plain && name.starts_with(char::is_alphanumeric) && name.chars().count() <= LONGEST_NAME;
     ensure!(
         is_fit,
-        "{name:?} will not do as a name; use up to {LONGEST_NAME} letters, digits, - _ and ., the first no mark"
+        "{name:?} will not do as a name; use up to {LONGEST_NAME} letters, digits, dots, hyphens or underscores, starting with a letter or a digit"
     );
     ensure!(name.parse::<u32>().is_err(), "{name} would be taken for a pid; put a letter in the name");
     Ok(())
@@ -31,6 +31,12 @@ pub fn existing_folder(folder: &Path) -> Result<PathBuf> {
     ensure!(real.is_dir(), "{} is a file; give a folder", folder.display());
     ensure!(real.to_str().is_some(), "the name of {} is not UTF-8, which agents cannot handle", real.display());
     Ok(real)
+}
+
+pub fn ensure_folder_remains(Record { name, folder, .. }: &Record) -> Result<()> {
+    let gone =
+        || declined(format!("the folder of {name}, {}, is gone; put it back, or destroy {name}", folder.display()));
+    folder.is_dir().then_some(()).ok_or_else(gone)
 }
 
 pub fn record(name: &str, kind: &Kind, folder: PathBuf, arguments: Vec<String>) -> Record {

@@ -5,6 +5,22 @@ use serde_json::{Map, Value, json};
 
 use super::{Setup, servers_json};
 use crate::managed::blueprint::{Blueprint, Permissions, Vendor};
+use crate::model::refusal::declined;
+
+const TOOLS: [&str; 12] = [
+    "Agent",
+    "Bash",
+    "Edit",
+    "Glob",
+    "Grep",
+    "NotebookEdit",
+    "Read",
+    "Skill",
+    "Task",
+    "WebFetch",
+    "WebSearch",
+    "Write",
+];
 
 pub fn render(blueprint: &Blueprint, setup: &mut Setup) -> Result<()> {
     if let Some(instructions) = blueprint.joined_instructions() {
@@ -37,6 +53,14 @@ pub fn render(blueprint: &Blueprint, setup: &mut Setup) -> Result<()> {
             "{}, which should be like Edit or Bash(git push:*)",
             super::permission::unenforceable(rule)
         )));
+    }
+    for rule in allow.iter().chain(ask).chain(deny) {
+        let tool = rule.split('(').next().unwrap_or_default();
+        // Its tools change, so only a near miss is known to be none.
+        let is_near = |known: &&&str| strsim::damerau_levenshtein(&known.to_lowercase(), &tool.to_lowercase()) <= 1;
+        if let Some(meant) = TOOLS.iter().find(is_near).filter(|_| !TOOLS.contains(&tool)) {
+            return Err(declined(format!("the permission {rule:?} names no tool; did you mean {meant}?")));
+        }
     }
     if !(allow.is_empty() && ask.is_empty() && deny.is_empty() && blueprint.plugins.is_empty()) {
         let plugins: Map<String, Value> =

@@ -237,7 +237,7 @@ fn schedule(blueprint: &mut Blueprint, table: &dyn TableLike, place: String) -> 
             return Err("every: give at least a second".to_owned());
         }
         (Some(interval), None, None) => Timing::Every(interval),
-        (None, Some(pattern), None) => schedule::cron(pattern).map(|_| Timing::Cron(pattern.to_owned()))?,
+        (None, Some(pattern), None) => schedule::check_cron(pattern).map(|()| Timing::Cron(pattern.to_owned()))?,
         (None, None, Some(events)) => {
             let agents = optional(table, "agent", strings)?.unwrap_or_default();
             blueprint.rules.push(Rule { events, agents, prompt: Some(prompt), priority, ..Rule::new(place) });

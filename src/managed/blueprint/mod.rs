@@ -79,7 +79,6 @@ pub struct Permissions {
 
 pub(super) struct Skill {
     pub name: String,
-    pub description: String,
     pub files: Vec<File>,
 }
 
@@ -166,11 +165,7 @@ impl Gathering<'_> {
                         .require(description.is_some(), "a skill starts with front matter that has a `description`"),
                 }
                 let files = item.files().map_err(|error| format!("{error:#}"))?;
-                blueprint.skills.push(Skill {
-                    name: item.name.clone(),
-                    description: description.unwrap_or_default(),
-                    files,
-                });
+                blueprint.skills.push(Skill { name: item.name.clone(), files });
             }
             Shelf::Mcp if blueprint.servers.contains_key(&item.name) => {
                 return Err(format!("another MCP server is called {} too", item.name));

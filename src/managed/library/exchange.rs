@@ -7,8 +7,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Item, Library, Origin, SKILL_FILE, Shelf, skill_file};
 use crate::control::launch::start::check_name;
-use crate::managed::blueprint;
 use crate::managed::tree::{self, File};
+use crate::managed::{blueprint, trust};
 use crate::model::refusal::declined;
 use crate::system::files;
 
@@ -61,7 +61,10 @@ pub fn export(library: &Library, item: &Item) -> Result<String> {
             files: item.files()?.into_iter().map(pack_file).collect(),
         })
     };
-    let items = blueprint::read(library, item).whole()?.items.iter().map(pack).collect::<Result<_>>()?;
+    let items = blueprint::read(library, item).whole()?.items;
+    // Once added they are the user's own, and nobody would ask.
+    trust::ensure_trusted(&items)?;
+    let items = items.iter().map(pack).collect::<Result<_>>()?;
     Ok(serde_json::to_string_pretty(&Export { format: FORMAT, items })?)
 }
 
@@ -71,8 +74,8 @@ pub fn unpack(shelf: Option<Shelf>, path: &Path, name: Option<&str>) -> Result<V
     let has = |extension: &str| path.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
     let skill = path.parent().filter(|_| path.file_name().is_some_and(|file| file.eq_ignore_ascii_case(SKILL_FILE)));
     let skill = skill.or(path.is_dir().then_some(path));
-    let text =
-        skill.map_or_else(|| files::read(path).with_context(|| files::unreadable(path)), |_| Ok(String::new()))?;
+    let text = skill
+        .map_or_else(|| files::read_strictly(path).with_context(|| files::unreadable(path)), |_| Ok(String::new()))?;
     if has("json") || (!has("md") && text.trim_start().starts_with('{')) {
         ensure!(name.is_none(), "the items of an export keep their names; leave --name out");
         return unpack_export(&text)

@@ -113,7 +113,7 @@ impl Item {
         }
         let path = self.main_file();
         tree::ensure_inside(&path, self.fence()?.as_deref())?;
-        Ok(files::read(&path).with_context(|| files::unreadable(&path))?.replace("\r\n", "\n"))
+        Ok(files::read_strictly(&path).with_context(|| files::unreadable(&path))?.replace("\r\n", "\n"))
     }
 
     pub(super) fn files(&self) -> Result<Vec<File>> {

@@ -65,7 +65,7 @@ impl Glance {
     }
 
     /// The text from the last such row down.
-    pub fn from_last(&self, is_start: impl Fn(&Row) -> bool) -> Option<String> {
+    pub fn text_from_last(&self, is_start: impl Fn(&Row) -> bool) -> Option<String> {
         let rows = &self.rows[self.rows.iter().rposition(is_start)?..];
         Some(rows.iter().map(|row| row.text.as_str()).collect::<Vec<&str>>().join("\n").trim_end().to_owned())
     }

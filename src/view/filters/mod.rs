@@ -49,7 +49,8 @@ pub struct Filtered {
 impl Script {
     pub fn load() -> Result<Option<Self>, String> {
         let Ok(path) = paths::config().map(|folder| folder.join("filters.lua")) else { return Ok(None) };
-        let source = files::optional(files::read(&path)).map_err(|error| format!("{}: {error}", path.display()))?;
+        let source =
+            files::optional(files::read_strictly(&path)).map_err(|error| format!("{}: {error}", path.display()))?;
         Ok(source.map(|source| Self { path, source }))
     }
 

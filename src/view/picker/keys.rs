@@ -18,6 +18,9 @@ const COMPOSING: &str = "Enter send · Esc back";
 /// A request that took another's place this recently is not the one that the key was meant for.
 const READING: Duration = Duration::from_millis(500);
 
+/// Nobody has seen a preview in less, so the key was typed ahead.
+const GLIMPSE: Duration = Duration::from_millis(40);
+
 pub enum Deed {
     /// With the screen that the preview showed.
     Approve(Option<Glance>),
@@ -37,7 +40,8 @@ pub struct Desk(Arc<Mutex<State>>);
 #[derive(Default)]
 struct State {
     previewed: Option<(Agent, Option<Glance>)>,
-    replaced: Option<Instant>,
+    /// Until then no key acts on it.
+    unread_until: Option<Instant>,
     composing: Option<Composing>,
 }
 
@@ -54,11 +58,10 @@ impl Desk {
 
     pub fn note_preview(&self, agent: &Agent, screen: Option<Glance>) {
         let mut state = self.state();
-        let is_replaced = |(old, _): &(Agent, _)| {
-            old.pid == agent.pid && (old.since, &old.activity) != (agent.since, &agent.activity)
-        };
-        if state.previewed.as_ref().is_some_and(is_replaced) {
-            state.replaced = Some(Instant::now());
+        match state.previewed.as_ref().map(|(old, _)| old).filter(|old| old.pid == agent.pid) {
+            Some(old) if (old.since, &old.activity) == (agent.since, &agent.activity) => {}
+            Some(_) => state.unread_until = Some(Instant::now() + READING),
+            None => state.unread_until = Some(Instant::now() + GLIMPSE),
         }
         state.previewed = Some((agent.clone(), screen));
     }
@@ -87,10 +90,13 @@ impl Desk {
         let (state, selected) = (self.state(), app.item_list.selected());
         let is_selected =
             |(agent, _): &(Agent, _)| selected.as_ref().and_then(agent_of).is_some_and(|other| other.pid == agent.pid);
-        let shown =
-            state.previewed.clone().filter(is_selected).ok_or("Nothing was done: the preview does not show it yet")?;
-        match state.replaced.is_some_and(|at| at.elapsed() < READING) {
-            true => Err("Nothing was done: it has just changed"),
+        let shown = state
+            .previewed
+            .clone()
+            .filter(is_selected)
+            .ok_or("Nothing was done: the preview shows no selected agent")?;
+        match state.unread_until > Some(Instant::now()) {
+            true => Err("Nothing was done: the preview has only just changed"),
             false => Ok(shown),
         }
     }

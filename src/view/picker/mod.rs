@@ -127,7 +127,7 @@ fn replace_rows(app: &mut App, rows: &[Row], only: Option<u32>) -> Vec<Event> {
     if app.pending_matcher_restart || app.last_matcher_restart.elapsed() < MATCHING {
         return Vec::new();
     }
-    let items: Vec<Arc<dyn SkimItem>> = rows
+    let mut items: Vec<Arc<dyn SkimItem>> = rows
         .iter()
         .filter(|row| only.is_none_or(|pid| pid == row.agent.pid))
         .map(|row| Arc::new(row.clone()) as _)
@@ -142,6 +142,7 @@ fn replace_rows(app: &mut App, rows: &[Row], only: Option<u32>) -> Vec<Event> {
             let row = rows.iter().find(|row| is_same(&row.agent)).cloned().unwrap_or_else(|| old.exited());
             let mut kept = selected.clone();
             (kept.item, kept.matched_range) = (Arc::new(row), None);
+            items.extend((!rows.iter().any(|row| is_same(&row.agent))).then(|| Arc::clone(&kept.item)));
             found.insert(0, kept);
             0
         });

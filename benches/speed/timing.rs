@@ -1,0 +1,52 @@
+//! Times commands with hyperfine.
+
+use std::fs;
+
+use serde_json::Value;
+
+use crate::support::{World, succeed};
+
+pub fn median(mut times: Vec<f64>) -> f64 {
+    times.sort_by(f64::total_cmp);
+    times[times.len() / 2]
+}
+
+pub struct Race<'a> {
+    pub rounds: usize,
+    pub runs: usize,
+    pub prepare: Option<&'a str>,
+    /// What hyperfine itself runs under.
+    pub sandbox: &'a [&'a str],
+}
+
+pub const USUAL: Race<'static> = Race { rounds: 10, runs: 30, prepare: None, sandbox: &["env"] };
+
+impl Race<'_> {
+    /// Medians in milliseconds. The two take turns, so that a busy moment hits both.
+    pub fn run(&self, world: &World, commands: [&str; 2]) -> [f64; 2] {
+        let mut times = [Vec::new(), Vec::new()];
+        for _ in 0..self.rounds {
+            let mut hyperfine = world.command(self.sandbox[0]);
+            hyperfine.args(&self.sandbox[1..]).args([
+                "hyperfine",
+                "-N",
+                "--warmup",
+                "2",
+                "--runs",
+                &self.runs.to_string(),
+            ]);
+            hyperfine.args(["--export-json", "times.json"]).args(commands);
+            succeed(hyperfine.args(self.prepare.map(|prepare| ["--prepare", prepare]).into_iter().flatten()));
+            let report: Value = serde_json::from_str(&fs::read_to_string(world.path("times.json")).unwrap()).unwrap();
+            for (times, result) in times.iter_mut().zip(report["results"].as_array().unwrap()) {
+                times.extend(result["times"].as_array().unwrap().iter().map(|time| time.as_f64().unwrap() * 1_000.0));
+            }
+        }
+        times.map(median)
+    }
+}
+
+pub fn peak_megabytes(world: &World, command: &str, prepare: Option<&str>) -> f64 {
+    let measure = format!("{}; env time -f %M {command} 2>&1 >/dev/null", prepare.unwrap_or(command));
+    succeed(world.command("sh").args(["-c", &measure])).lines().last().unwrap().parse::<f64>().unwrap() / 1_000.0
+}

@@ -1,0 +1,47 @@
+use std::path::PathBuf;
+
+use anyhow::{Context, Result};
+use clap::{Args, Command, CommandFactory};
+use clap_mangen::Man;
+
+use super::{Cli, output};
+use crate::system::files;
+
+/// Pages of section 5 describe files, and are written by hand.
+const FORMATS: [(&str, &str); 2] = [
+    ("tmuster-agents.5", include_str!("../../man/tmuster-agents.5")),
+    ("tmuster-config.5", include_str!("../../man/tmuster-config.5")),
+];
+
+#[derive(Args)]
+pub struct Arguments {
+    /// A folder on your MANPATH, such as ~/.local/share/man
+    folder: PathBuf,
+}
+
+/// Each with its file's name.
+pub fn pages() -> Result<Vec<(String, String)>> {
+    fn collect(command: &Command, pages: &mut Vec<(String, String)>) -> Result<()> {
+        let (man, mut text) = (Man::new(command.clone()), Vec::new());
+        man.render(&mut text)?;
+        pages.push((man.get_filename(), String::from_utf8(text)?));
+        command.get_subcommands().filter(|verb| !verb.is_hide_set()).try_for_each(|verb| collect(verb, pages))
+    }
+    let mut command = Cli::command().disable_help_subcommand(true);
+    command.build();
+    let mut pages = FORMATS.map(|(name, text)| (name.to_owned(), text.to_owned())).to_vec();
+    collect(&command, &mut pages).map(|()| pages)
+}
+
+pub fn run(Arguments { folder }: &Arguments) -> Result<()> {
+    let pages = pages()?;
+    for (name, text) in &pages {
+        let path = folder.join(format!("man{}", name.rsplit('.').next().unwrap_or_default())).join(name);
+        let written = path
+            .parent()
+            .map_or(Ok(()), std::fs::create_dir_all)
+            .and_then(|()| files::write_with_mode(&path, text, 0o644));
+        written.with_context(|| files::unwritable(&path))?;
+    }
+    output::raw(&format!("wrote {} pages under {}", pages.len(), folder.display()))
+}
