@@ -62,7 +62,7 @@ pub fn update<T: Serialize + DeserializeOwned + Default>(
 
 pub fn write<T: Serialize>(name: &str, version: u32, content: &T) -> Result<()> {
     let path = paths::state()?.join(name);
-    files::write(&path, &serde_json::to_string_pretty(&Versioned { version, content })?)
+    files::write(&path, &serde_json::to_string(&Versioned { version, content })?)
         .with_context(|| files::unwritable(&path))
 }
 

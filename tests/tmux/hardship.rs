@@ -147,6 +147,19 @@ fn a_kill_at_any_point_of_a_write_loses_no_record_queue_or_roster() {
 }
 
 #[test]
+fn a_look_that_finds_no_change_writes_no_state() {
+    let world = World::with_tmux("");
+    world.window("main", &world.path("shop"), &["claude", "-c", "read -r line"]);
+    until_shown(|| world.tmuster(&["events"]), "agent:started");
+    let stamps = || {
+        world.list();
+        let files = walkdir::WalkDir::new(world.path(".local/state")).into_iter().flatten();
+        files.filter_map(|file| file.metadata().ok()?.modified().ok()).max()
+    };
+    until(|| [stamps(), stamps(), stamps()], |[first, .., last]| first == last);
+}
+
+#[test]
 fn it_needs_no_home_and_no_runtime_folder() {
     let world = World::with_tmux("");
     world.claude("shop").work();

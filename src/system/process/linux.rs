@@ -42,7 +42,9 @@ impl Processes for Linux {
 
     fn process(&self, pid: u32) -> Option<Process> {
         let uptime = std::time::Duration::from(clock_gettime(ClockId::CLOCK_BOOTTIME).ok()?);
-        parse_stat(pid, &text(pid, "stat"), Timestamp::now() - uptime)
+        // To the tick, or it would differ with each reading, and what is stored of it would be rewritten.
+        let booted = (Timestamp::now() - uptime).as_millisecond() / TICK_MS * TICK_MS;
+        parse_stat(pid, &text(pid, "stat"), Timestamp::from_millisecond(booted).ok()?)
     }
 
     fn children(&self, pid: u32) -> Option<Vec<u32>> {
