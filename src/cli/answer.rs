@@ -1,12 +1,18 @@
 //! `approve` and `deny`.
 
+use std::time::Duration;
+
 use anyhow::Result;
 use clap::Args;
 
 use super::{output, target};
-use crate::control::drive::Handle;
 use crate::control::drive::answer::{self, Answer, Request};
+use crate::control::drive::{Handle, poll};
 use crate::control::refresh;
+use crate::model::status::Reason;
+use crate::observe::Look;
+
+const WRITING: Duration = Duration::from_millis(1_500);
 
 #[derive(Args)]
 pub struct Arguments {
@@ -18,7 +24,12 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments, answer: Answer) -> Result<()> {
-    let look = refresh::look();
+    // An agent can show its dialog before its files name the call, and that must not pass for another request.
+    let is_told = |look: &Look| {
+        target::resolve_exactly(look, &arguments.name)
+            .map_or(true, |each| each.agent.reason != Some(Reason::Permission) || each.agent.activity.is_some())
+    };
+    let look = poll(WRITING, || Ok(Some(refresh::look()).filter(is_told)))?.unwrap_or_else(refresh::look);
     let observed = target::resolve_exactly(&look, &arguments.name)?;
     let mut request = Request::of(&observed.agent);
     request.activity = arguments.request.clone().or(request.activity);

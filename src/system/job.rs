@@ -5,8 +5,8 @@ use std::io::{Read, Seek};
 use std::os::unix::process::CommandExt;
 use std::path::Path;
 use std::process::{Child, Command, ExitStatus};
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, ensure};
@@ -31,26 +31,52 @@ pub struct Ended {
 /// Its process group is its own, so Ctrl-C does not reach it by itself.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Interrupts {
-    /// Signals to this process end the job and return `Cancelled`. From then on they no longer end this process.
+    /// Signals to this process end the job and return `Cancelled`.
     End,
     Ignore,
+}
+
+/// While it lives, signals that would end this process are only noted.
+struct Catching {
+    has_caught: Arc<AtomicBool>,
+    is_over: Arc<AtomicBool>,
+}
+
+impl Catching {
+    fn begin() -> Result<Self> {
+        // Handlers cannot be taken off again, so they are put on once.
+        static FLAGS: OnceLock<[Arc<AtomicBool>; 2]> = OnceLock::new();
+        let is_first = FLAGS.get().is_none();
+        let [has_caught, is_over] = FLAGS.get_or_init(Default::default).clone();
+        for signal in [SIGHUP, SIGINT, SIGTERM].into_iter().filter(|_| is_first) {
+            signal_hook::flag::register_conditional_default(signal, Arc::clone(&is_over))?;
+            signal_hook::flag::register(signal, Arc::clone(&has_caught))?;
+        }
+        is_over.store(false, Ordering::Relaxed);
+        Ok(Self { has_caught, is_over })
+    }
+}
+
+impl Drop for Catching {
+    fn drop(&mut self) {
+        self.is_over.store(true, Ordering::Relaxed);
+    }
 }
 
 /// At the limit it is ended with all that it started. If it exits by itself they may stay, and hold nothing up.
 pub fn run(command: &mut Command, input: &str, limit: Duration, interrupts: Interrupts) -> Result<Ended> {
     let program = Path::new(command.get_program()).file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let (mut stdout, mut stderr, cancelled) =
-        (command::temporary()?, command::temporary()?, Arc::new(AtomicBool::new(false)));
-    for signal in [SIGHUP, SIGINT, SIGTERM].into_iter().filter(|_| interrupts == Interrupts::End) {
-        signal_hook::flag::register(signal, Arc::clone(&cancelled))?;
-    }
+    let (mut stdout, mut stderr) = (command::temporary()?, command::temporary()?);
+    let catching = (interrupts == Interrupts::End).then(Catching::begin).transpose()?;
     command.stdin(command::input(input)?).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(0);
     let mut child = command.spawn().with_context(|| command::missing(&program))?;
     let began = Instant::now();
     let status = loop {
         let refusal = match child.try_wait()? {
             Some(status) => break status,
-            None if cancelled.load(Ordering::Relaxed) => Refusal::Cancelled,
+            None if catching.as_ref().is_some_and(|catching| catching.has_caught.load(Ordering::Relaxed)) => {
+                Refusal::Cancelled
+            }
             None if began.elapsed() >= limit => {
                 Refusal::TimedOut(format!("{program} was still running after {limit:?}, and was ended"))
             }

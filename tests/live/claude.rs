@@ -39,8 +39,9 @@ fn edit_permission(stage: &mut Stage) -> Outcome {
     stage.say(&format!(r#"tool Write {{"file_path":"{}","content":"x"}}"#, file.display()))?;
     stage.sees("Do you want to create")?;
     stage.is("waiting permission", &[("activity", "Write: cart.rs")])?;
-    stage.press(&["Escape"]);
-    stage.is("idle interrupted", &[]).map(drop)
+    stage.gives(&["approve", &stage.pane], 0, "cart.rs")?;
+    stage.is("done", &[])?;
+    file.exists().then_some(()).ok_or("the approved edit was not made".into())
 }
 
 fn rate_limited(stage: &mut Stage) -> Outcome {

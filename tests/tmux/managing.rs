@@ -111,6 +111,23 @@ fn a_failed_create_leaves_nothing_and_no_file_is_overwritten() {
 }
 
 #[test]
+fn an_interrupted_create_is_undone_and_a_killed_one_is_not_started() {
+    let world = World::with_puppet();
+    world.shelve("templates/slow.toml", "workspace = 'persistent'\n[[init]]\nrun = 'touch ~/begun; sleep 2'");
+    let create_until = |signal: Signal| {
+        let mut create = world.command("tmuster").args(["create", "x", "--template", "slow"]).spawn().unwrap();
+        until(|| fs::remove_file(world.path("begun")), Result::is_ok).unwrap();
+        kill(Pid::from_raw(create.id() as i32), signal).unwrap();
+        create.wait().unwrap().code()
+    };
+    assert_eq!((create_until(Signal::SIGINT), &*world.made()), (Some(130), ""));
+    create_until(Signal::SIGKILL);
+    world.refuses(&["start", "x"], 1, "was cut short");
+    world.tmuster(&["destroy", "x", "--force"]);
+    assert_eq!(world.made(), "");
+}
+
+#[test]
 fn destroy_removes_only_what_was_made_and_loses_no_work_unasked() {
     let world = World::with_puppet();
     world.commit("repo");

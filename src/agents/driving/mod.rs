@@ -2,6 +2,9 @@
 
 pub mod flags;
 
+#[cfg(test)]
+mod screens_tests;
+
 use crate::terminal::tmux::glance::Glance;
 use flags::Flags;
 

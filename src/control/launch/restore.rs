@@ -8,6 +8,7 @@ use super::START_UP;
 use super::pane::{self, Launched, Tenure};
 use super::plan::Plan;
 use crate::agents::recognition::is_shell;
+use crate::control::drive::poll;
 use crate::control::refresh;
 use crate::model::agent::Lifecycle;
 use crate::model::refusal::declined;
@@ -21,6 +22,7 @@ use crate::system::process::{Native, Processes, Table};
 use crate::terminal::tmux::panes::Spot;
 use crate::terminal::tmux::survey::Pane;
 
+const DYING: Duration = Duration::from_secs(5);
 const LOCK: &str = "locks/restore.lock";
 
 pub struct Homecoming {
@@ -45,7 +47,9 @@ pub fn is_at_work() -> bool {
 pub fn lost() -> Result<Vec<Member>> {
     let host = process::host();
     let mut lost = Roster::load()?.agents;
-    lost.retain(|member| member.host == host && !member.run.has_server() && !member.run.is_alive());
+    lost.retain(|member| member.host == host && !member.run.has_server());
+    // Those that their server took with it may still be on their way out.
+    poll(DYING, || Ok(lost.iter().all(|member| !member.run.is_alive()).then_some(())))?;
     lost.sort_by_key(|member| (member.run.socket.clone(), place(&member.address)));
     Ok(lost)
 }
@@ -59,6 +63,12 @@ fn place(address: &str) -> (String, u32, u32) {
 
 pub fn plan(member: &Member, look: &Look) -> Result<Homecoming> {
     let kind = look.catalogue.require(&member.kind)?;
+    if member.run.is_alive() {
+        return Err(declined(format!(
+            "it has outlived its server, as pid {}; stop that first",
+            member.run.process.pid
+        )));
+    }
     if !member.folder.is_dir() {
         return Err(declined(format!("its folder {} is gone", member.folder.display())));
     }

@@ -3,12 +3,14 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
+use jiff::Timestamp;
 
 use super::plan;
 use crate::agents::Kind;
 use crate::model::refusal::declined;
 use crate::observe::{Look, Observed};
 use crate::store::records::Record;
+use crate::store::setup::Manifest;
 use crate::view::detail;
 
 const LONGEST_NAME: usize = 48;
@@ -33,7 +35,12 @@ pub fn existing_folder(folder: &Path) -> Result<PathBuf> {
     Ok(real)
 }
 
-pub fn ensure_folder_remains(Record { name, folder, .. }: &Record) -> Result<()> {
+pub fn ensure_folder_remains(Record { name, folder, manifest, .. }: &Record) -> Result<()> {
+    if *manifest != Manifest::default() && manifest.ready == Timestamp::UNIX_EPOCH {
+        return Err(declined(format!(
+            "the creation of {name} was cut short; clear it up with: tmuster destroy --force {name}"
+        )));
+    }
     let gone =
         || declined(format!("the folder of {name}, {}, is gone; put it back, or destroy {name}", folder.display()));
     folder.is_dir().then_some(()).ok_or_else(gone)
