@@ -155,7 +155,13 @@ fn on_screen(
     let shows = |process: usize, session: usize| {
         group[process].screen.get().is_some_and(|screen| sessions[session].conversation.is_on(screen))
     };
-    let [only] = suspects.filter(|session| shows(own, *session)).collect::<Vec<usize>>()[..] else { return None };
+    let mut shown: Vec<usize> = suspects.filter(|session| shows(own, *session)).collect();
+    // The same prompt may have been given in an earlier run.
+    let is_recent = |session: &usize| sessions[*session].conversation.last_active >= Some(group[own].process.started);
+    if shown.iter().any(is_recent) {
+        shown.retain(is_recent);
+    }
+    let [only] = shown[..] else { return None };
     (0..group.len()).all(|other| other == own || !shows(other, only)).then_some(only)
 }
 

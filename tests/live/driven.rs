@@ -226,6 +226,7 @@ fn restore(stage: &mut Stage) -> Outcome {
     stage.sees(stage.profile.ready)?;
     stage.world.tmux(&["rename-window", "-t", &stage.pane, "by hand"]);
     stage.is("idle", &[])?;
+    // An earlier session of this folder has the same exchange.
     stage.gives(&["send", "shop", "say mine", "--wait"], 0, "mine")?;
     let before = ["pilot", "shop"].map(|name| stage.follow(name).map(|agent| agent["sessionId"].to_string()));
     // The sandbox holds only what this suite started.
