@@ -6,7 +6,7 @@ use std::path::Path;
 
 use crate::others;
 use crate::stand_in::StandIn;
-use crate::support::{World, succeed, until};
+use crate::support::{World, succeed, until, until_shown};
 
 const TURN: &str = include_str!(
     "../../tests/recordings/claude/turn-finished/home/.claude/projects/-home-dev-projects-shop/6445d86e-c515-45dc-945a-a4ab55431bdc.jsonl"
@@ -58,11 +58,12 @@ pub fn populate(world: &World, size: Size) -> Vec<StandIn<'_>> {
     (size.agents + 2..size.panes).for_each(|_| drop(world.window("main", &world.home, &["cat"])));
     let running =
         || fs::read_dir("/proc").unwrap().flatten().filter(|entry| entry.path().join("cmdline").exists()).count();
-    // They end with their pane.
-    let filler =
-        format!("for i in $(seq {}); do sleep 3600 & done; wait", size.processes.saturating_sub(running()) + 5);
-    world.window("main", &world.home, &["sh", "-c", &filler]);
-    until(running, |count| *count >= size.processes);
+    // They end with their pane. Those of an earlier stage may still be ending, so the count is taken again.
+    while let Some(missing @ 1..) = size.processes.checked_sub(running()) {
+        let filler = format!("for i in $(seq {missing}); do sleep 3600 & done; echo filled; wait");
+        let pane = world.window("main", &world.home, &["sh", "-c", &filler]);
+        until_shown(|| world.screen(&pane), "filled");
+    }
     let with_prompts = || world.list().iter().filter(|agent| agent["summary"].is_string()).count();
     until(with_prompts, |count| *count == size.agents);
     world.tmuster(&["events"]);

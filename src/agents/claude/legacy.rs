@@ -15,6 +15,7 @@ use crate::model::evidence::{Claim, Phase, Source};
 use crate::system::files;
 use crate::system::tail::{self, Digest};
 
+const START_UP: SignedDuration = SignedDuration::from_secs(30);
 const REMEMBERED_CLEARS: usize = 64;
 /// How far apart the history and the new transcript may stamp one `/clear`.
 const SAME_MOMENT: SignedDuration = SignedDuration::from_secs(2);
@@ -67,7 +68,9 @@ impl Digest for DebugLog {
 /// The session whose debug log this process wrote to last, and when.
 fn in_debug_logs(candidate: &Candidate<'_>, root: &Path, probe: &mut Probe<'_>) -> Option<(String, Timestamp)> {
     let (process, folder) = (candidate.process, root.join("debug"));
-    let logs: Vec<PathBuf> = probe.remembered(format!("debug logs {}", process.id), files::modified(&folder), |_| {
+    // A resume goes on in an old log, which leaves the folder as it was.
+    let cue = (files::modified(&folder), (probe.now.duration_since(process.started) < START_UP).then_some(probe.now));
+    let logs: Vec<PathBuf> = probe.remembered(format!("debug logs {}", process.id), cue, |_| {
         let logs = files::entries(&folder).filter(|path| path.extension().is_some_and(|extension| extension == "txt"));
         logs.filter(|path| files::modified(path) >= Some(process.started)).collect()
     });
