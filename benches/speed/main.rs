@@ -145,11 +145,12 @@ fn scale() {
     let usual = stage::USUAL;
     let sizes = [
         ("As above", usual),
+        ("100 MB transcripts", Size { transcript_bytes: 100 << 20, ..usual }),
+        ("10,000 old sessions", Size { old_sessions: 10_000, ..usual }),
+        // Last, since thousands of processes take a while to end.
         ("200 agents", Size { agents: 200, ..usual }),
         ("500 panes", Size { panes: 500, ..usual }),
         ("5,000 processes", Size { processes: 5_000, ..usual }),
-        ("100 MB transcripts", Size { transcript_bytes: 100 << 20, ..usual }),
-        ("10,000 old sessions", Size { old_sessions: 10_000, ..usual }),
     ];
     println!("\n| With | `list --json` | Growth | No cache | Growth |\n|---|---|---|---|---|");
     let mut first = None;
