@@ -46,8 +46,10 @@ pub fn first_prompt<T: Transcript>(path: &Path, probe: &mut Probe<'_>) -> Option
             head.absorb(line);
             head.conversation().prompt.is_none()
         });
-        read.ok().and(head.conversation().prompt.take())
-    })
+        // Once the head is full, a prompt that is not in it never will be.
+        let is_final = || std::fs::metadata(path).is_ok_and(|file| file.len() >= HEAD_BYTES);
+        read.ok().map(|()| head.conversation().prompt.take()).filter(|prompt| prompt.is_some() || is_final())
+    })?
 }
 
 /// These fields of the first line. `None` while it is not yet written.

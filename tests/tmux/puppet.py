@@ -69,7 +69,8 @@ class Puppet:
             self.record("assistant", [call], stop="tool_use")
             self.become("waiting")
         else:
-            self.record("assistant", [{"type": "text", "text": reply}], stop="end_turn", isApiErrorMessage=reply == "fail")
+            text = {"type": "text", "text": reply}
+            self.record("assistant", [text], stop="end_turn", isApiErrorMessage=reply == "fail")
             self.become("idle")
 
     def submit(self, prompt):
