@@ -32,6 +32,8 @@ fn it_moves_the_client_that_the_command_was_typed_in() {
 #[test]
 fn next_works_through_everyone_and_back_retraces() {
     let world = World::with_tmux(PLUGIN);
+    // An alert would take the place of the message at the end.
+    world.write(".config/tmuster/config.toml", "alerts.waiting = []");
     session(&world, "far");
     world.claude("busy").work();
     let finished = world.claude("finished").finish("a", "b");

@@ -78,15 +78,20 @@ fn kills_lose_no_task_and_deliver_none_twice() {
     prompts.iter().for_each(|prompt| drop(world.tmuster(&["send", "shop", prompt, "--queue"])));
     let pane = world.start("shop");
     let queue = || world.read(".local/state/tmuster/queues/shop.json");
+    let mut killed = None;
     for state in ["\"running\"", "\"sending\""] {
         crate::support::poll_every(std::time::Duration::from_millis(2), crate::support::PATIENCE, queue, |queue| {
             queue.contains(state)
         })
         .unwrap();
         world.kill_couriers();
-        let _already_gone = kill(world.watcher(None), Signal::SIGKILL);
-        world.list();
-        until(queue, |queue| !queue.contains(state));
+        let watcher = world.watcher(killed);
+        kill(watcher, Signal::SIGKILL).unwrap();
+        killed = Some(watcher);
+        // Any look starts another watcher, and that another courier.
+        let starts = || (world.list(), world.journal().matches("watch:start").count()).1;
+        let before = world.journal().matches("watch:start").count();
+        until(starts, |count| *count > before);
     }
     // What was in doubt may stand in the box, as a draft.
     world.tmux(&["send-keys", "-t", &pane, "C-u"]);
