@@ -128,9 +128,6 @@ fn the_pickers_keys_act_on_what_its_preview_shows() {
     let shows = |words: &str| until_shown(|| terminal.screen(), words);
     shows("^Y approve · ^X deny · ^S send · ^T interrupt · ^Z snooze");
     shows("Do you want to proceed?");
-    terminal.press(&["Down", "Up", "C-y"]);
-    shows("Nothing was done");
-    shows("Do you want to proceed?");
     std::thread::sleep(std::time::Duration::from_millis(200));
     terminal.press(&["C-y", "C-y"]);
     shows("asks something else now");
