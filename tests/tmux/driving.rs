@@ -132,22 +132,20 @@ fn the_pickers_keys_act_on_what_its_preview_shows() {
     terminal.press(&["C-y", "C-y"]);
     shows("asks something else now");
     assert_eq!(world.logged("answers"), ["ls: 1"]);
-    let press_until = |key: &str, words: &str| {
-        until(
-            || (terminal.press(&[key]), until(|| terminal.screen(), |screen| !screen.contains('…'))).1,
-            |screen| screen.contains(words),
-        )
+    // A key counts only once the preview has stood for half a second.
+    let press_after = |preview: &str, key: &str, outcome: &str| {
+        shows(preview);
+        std::thread::sleep(std::time::Duration::from_millis(900));
+        terminal.press(&[key]);
+        shows(outcome);
     };
-    shows("Bash: rm -rf x");
-    std::thread::sleep(std::time::Duration::from_millis(600));
-    terminal.press(&["C-x"]);
-    shows("denied for shop: Bash: rm -rf x");
+    press_after("waiting (permission)", "C-x", "denied for shop: Bash: rm -rf x");
 
     terminal.press(&["C-s"]);
     shows("to shop>");
     terminal.press(&["slow", "Enter"]);
     shows("sent to shop");
-    press_until("C-z", "snoozed shop for 30 minutes");
-    press_until("C-t", "interrupted shop");
+    press_after("running for", "C-z", "snoozed shop for 30 minutes");
+    press_after("running for", "C-t", "interrupted shop");
     assert_eq!(world.logged("prompts"), ["run ls && rm -rf x", "slow"]);
 }
