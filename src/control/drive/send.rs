@@ -159,9 +159,12 @@ pub fn ensure_ready(handle: &Handle) -> Result<()> {
 /// Presses Enter if the box holds the prompt and nothing else. Returns the agent as it was just before.
 pub(super) fn submit(handle: &Handle, prompt: &Prompt) -> Result<Observed> {
     let unsent = "the prompt was typed and not submitted";
-    // The paste can hide all that told the status of an agent which is still loading.
+    // An agent that is still loading can seem to work for a moment, and the paste can hide all that told its status.
     let before = at_rest(handle).or_else(|_| {
-        poll(ECHO, || Ok((handle.observe()?.agent.status != Status::Unknown).then_some(())))?;
+        poll(
+            ECHO,
+            || Ok((!matches!(handle.observe()?.agent.status, Status::Unknown | Status::Running)).then_some(())),
+        )?;
         at_rest(handle)
     });
     let before = before.map_err(|error| error.context(unsent))?;
