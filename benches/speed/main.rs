@@ -55,7 +55,8 @@ fn calls() {
     ];
     for (name, command, floor, prepare) in rows {
         let [time, floor_time] = Race { prepare, ..timing::USUAL }.run(&world, [command, &floor]);
-        let (floor, memory) = (floor.rsplit('/').next().unwrap(), timing::peak_megabytes(&world, command, prepare));
+        let floor = floor.rsplit('/').next().unwrap();
+        let memory = timing::peak_megabytes(&world, command, prepare);
         println!(
             "| {name} | {time:.2} ms | `{floor}`, {floor_time:.2} ms | {:.1} | {memory:.1} MB |",
             time / floor_time
@@ -158,7 +159,8 @@ fn scale() {
         let world = World::with_tmux(stand_in::PLUGIN);
         populate(&world, size);
         let time = |prepare| Race { rounds: 2, runs: 20, prepare, ..timing::USUAL }.run(&world, [LIST, "/bin/true"])[0];
-        let (warm, cold) = (time(None), time(Some("rm -rf run/tmuster")));
+        let warm = time(None);
+        let cold = time(Some("rm -rf run/tmuster"));
         let (usual_warm, usual_cold) = *first.get_or_insert((warm, cold));
         println!("| {name} | {warm:.1} ms | {:.1} | {cold:.1} ms | {:.1} |", warm / usual_warm, cold / usual_cold);
     }

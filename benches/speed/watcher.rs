@@ -37,10 +37,12 @@ pub fn measure() {
         footprint()
     );
 
-    let (mut lags, mut footprints) = (Vec::new(), Vec::new());
+    let mut lags = Vec::new();
+    let mut footprints = Vec::new();
     let rounds = TRANSITIONS.div_ceil(agents.len());
     for round in 0..rounds {
-        let (began, asks) = (Instant::now(), round % 2 == 0);
+        let began = Instant::now();
+        let asks = round % 2 == 0;
         agents =
             agents.into_iter().map(|agent| if asks { agent.ask("ls", 0) } else { agent.finish("a", "b") }).collect();
         until_published(&world, &agents, if asks { "waiting" } else { "done" });

@@ -65,7 +65,8 @@ impl Conversation {
         self.record(Speaker::Assistant, reply, at);
         if let Some(start) = text::brief(reply) {
             let end: Vec<char> = letters(reply).rev().take(TELLING_LETTERS).collect();
-            (self.reply, self.reply_end) = (Some(start), end.into_iter().rev().collect());
+            self.reply = Some(start);
+            self.reply_end = end.into_iter().rev().collect();
         }
     }
 
@@ -178,7 +179,9 @@ impl Conversation {
     fn keep_ending(&mut self, now: Option<Timestamp>) {
         if let Some((phase @ (Phase::Finished | Phase::Replied | Phase::Failed(_)), Some(at))) = self.last {
             let failure = if let Phase::Failed(reason) = phase { Some(reason) } else { None };
-            let (prompt, prompted_at, reply) = (self.prompt.clone(), self.prompted_at, self.reply.clone());
+            let prompt = self.prompt.clone();
+            let prompted_at = self.prompted_at;
+            let reply = self.reply.clone();
             self.earlier.retain(|ending| ending.at < at);
             self.earlier.push(Ending { at, failure, prompt, prompted_at, reply });
         }

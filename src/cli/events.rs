@@ -41,7 +41,9 @@ impl Printer {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let earliest = arguments.since.map(|since| Timestamp::now().saturating_sub(since)).transpose()?;
     refresh::settled_look();
-    let (mut journal, printer, mut printed) = (Reader::from_start()?, Printer::new(arguments.json), false);
+    let mut journal = Reader::from_start()?;
+    let printer = Printer::new(arguments.json);
+    let mut printed = false;
     while let Some(event) = journal.read()? {
         if Some(event.at) >= earliest {
             printer.print(&event)?;

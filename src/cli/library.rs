@@ -139,7 +139,8 @@ fn list(items: &[&Item], as_json: bool) -> Result<()> {
 }
 
 fn faults(library: &Library, items: &[&Item]) -> Vec<String> {
-    let (look, mut faults) = (refresh::look(), Vec::new());
+    let look = refresh::look();
+    let mut faults = Vec::new();
     for item in items {
         let blueprint = blueprint::read(library, item);
         let as_a_whole = (item.shelf == Shelf::Template && blueprint.faults.is_empty())

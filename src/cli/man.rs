@@ -22,7 +22,8 @@ pub struct Arguments {
 /// Each with its file's name.
 pub fn pages() -> Result<Vec<(String, String)>> {
     fn collect(command: &Command, pages: &mut Vec<(String, String)>) -> Result<()> {
-        let (man, mut text) = (Man::new(command.clone()), Vec::new());
+        let man = Man::new(command.clone());
+        let mut text = Vec::new();
         man.render(&mut text)?;
         pages.push((man.get_filename(), String::from_utf8(text)?));
         command.get_subcommands().filter(|verb| !verb.is_hide_set()).try_for_each(|verb| collect(verb, pages))

@@ -55,7 +55,8 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 fn act((agent, deed): Order) -> String {
-    let (look, name) = (refresh::look(), &agent.name);
+    let look = refresh::look();
+    let name = &agent.name;
     let outcome = target::still_running(&look, &agent).and_then(|observed| {
         let handle = || Handle::take(&look, observed);
         let respond = |screen, answer| answer::answer(&handle()?, &Request { screen, ..Request::of(&agent) }, answer);

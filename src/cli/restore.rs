@@ -19,7 +19,9 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let _claim = restore::claim()?;
     let look = refresh::settled_look();
-    let (lost, mut launched, mut failures) = (restore::lost()?, Vec::new(), 0);
+    let lost = restore::lost()?;
+    let mut launched = Vec::new();
+    let mut failures = 0;
     // The roster has only the last death, and a service may have gone down with an earlier one.
     let mut services: Vec<Record> =
         Record::all().into_iter().filter_map(output::or_warn).filter(service::is_down).collect();

@@ -25,7 +25,8 @@ pub struct Arguments {
 }
 
 pub fn run(arguments: &Arguments) -> Result<()> {
-    let (prompt, look) = (send::prompt(&arguments.prompt)?, refresh::look());
+    let prompt = send::prompt(&arguments.prompt)?;
+    let look = refresh::look();
     let name = format!("run-{}", &uuid::Uuid::new_v4().to_string()[..8]);
     let mut design = start::design(&name, &arguments.setup.request(None), &look)?;
     design.record.arguments.extend_from_slice(&arguments.extra);

@@ -90,10 +90,11 @@ fn rehearse(plan: &Plan, design: Option<&Design<'_>>) -> Result<()> {
 
 pub fn start(arguments: &Arguments) -> Result<()> {
     let Arguments { name, extra, .. } = arguments;
-    let (prompt, request) =
-        (arguments.prompt.as_deref().map(send::prompt).transpose()?, arguments.setup.request(arguments.archetype));
+    let prompt = arguments.prompt.as_deref().map(send::prompt).transpose()?;
+    let request = arguments.setup.request(arguments.archetype);
     let _claim = (!arguments.dry_run).then(|| Record::claim(name)).transpose()?;
-    let (look, stored) = (refresh::look(), lifecycle::stored(name)?);
+    let look = refresh::look();
+    let stored = lifecycle::stored(name)?;
     start::ensure_name_is_free(name, stored.as_ref(), &look)?;
     let limit = arguments.timeout.map_or(START_UP, SignedDuration::unsigned_abs);
     let has_options = request != Request::default() || !extra.is_empty();

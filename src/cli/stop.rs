@@ -12,7 +12,8 @@ use crate::store::records::Record;
 pub fn run(ExactName { name }: &ExactName) -> Result<()> {
     let name = target::proper_name(&refresh::look(), name)?;
     let _claim = Record::claim(&name)?;
-    let (look, record) = (refresh::look(), lifecycle::stored(&name)?);
+    let look = refresh::look();
+    let record = lifecycle::stored(&name)?;
     let live = record.as_ref().and_then(|record| start::agent_of(record, &look));
     let signal = match (live.map_or_else(|| target::resolve_exactly(&look, &name), Ok), &record) {
         (Ok(observed), _) => stop::stop(&look, observed)?,

@@ -61,7 +61,8 @@ struct Agenda {
 
 impl Agenda {
     fn of(name: String) -> Result<Self> {
-        let (queue, record) = (Queue::load(&name)?, lifecycle::stored(&name)?.unwrap_or_default());
+        let queue = Queue::load(&name)?;
+        let record = lifecycle::stored(&name)?.unwrap_or_default();
         // With no watcher, nothing else would replace a courier that was killed.
         if !queue.open().is_empty() && !queues::FOLDER.is_claimed(courier::JOB, &name) {
             queue::dispatch(&name)?;

@@ -53,10 +53,13 @@ fn in_background(arguments: &Arguments) -> Result<Outcome> {
 
 /// The watcher has a thread of its own, so that a slow reader holds no badge up.
 fn printing(arguments: &Arguments) -> Result<Outcome> {
-    let (mut journal, printer) = (Reader::from_end()?, Printer::new(arguments.json));
+    let mut journal = Reader::from_end()?;
+    let printer = Printer::new(arguments.json);
     Config::load().faults.iter().for_each(|fault| output::warn(fault));
-    let (watcher, resumed) = (Watcher::new(Mode::Foreground)?, arguments.resume_without_filters);
-    let (handle, thread) = (watcher.handle(), std::thread::spawn(move || watcher.run(resumed)));
+    let watcher = Watcher::new(Mode::Foreground)?;
+    let resumed = arguments.resume_without_filters;
+    let handle = watcher.handle();
+    let thread = std::thread::spawn(move || watcher.run(resumed));
     let mut print = || loop {
         let has_ended = thread.is_finished();
         while let Some(event) = journal.read()? {

@@ -18,7 +18,8 @@ const RULE_KEYS: &[&str] =
     &["event", "agent", "kind", "project", "run", "alert", "timeout", "prompt", "to", "priority"];
 
 pub fn read(source: &str, text: &str) -> Config {
-    let (mut config, mut reader) = (Config::default(), Reader::new(source, text, "; the defaults apply"));
+    let mut config = Config::default();
+    let mut reader = Reader::new(source, text, "; the defaults apply");
     reader.document(|reader, name, item| top(&mut config, reader, name, item));
     Config { faults: reader.faults, ..config }
 }
@@ -80,7 +81,8 @@ fn alert(alerts: &mut Alerts, name: &str, item: &Item) -> Outcome {
 pub fn rules(reader: &mut Reader<'_>, item: &Item) -> Outcome<Vec<Rule>> {
     let mut rules = Vec::new();
     for (table, span) in tables(item)? {
-        let (mut rule, faults) = (Rule::new(reader.place(span.clone())), reader.faults.len());
+        let mut rule = Rule::new(reader.place(span.clone()));
+        let faults = reader.faults.len();
         reader
             .each(table, |_, name, item| rule_key(&mut rule, name, item).map_err(|cause| cause + " (the rule is off)"));
         if reader.faults.len() > faults {

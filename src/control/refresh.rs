@@ -140,14 +140,14 @@ fn take(cache: Option<&Cache>, holds_lock: bool, wish: Wish<'_>) -> Look {
     let mut memory = cache.map(Memory::load).unwrap_or_default();
     let stored = Marks::load(&machine);
     let mut marks = stored.as_ref().cloned().unwrap_or_default();
-    let (mut catalogue, reports) = (Catalogue::load(), cache.map(reports::load).unwrap_or_default());
+    let mut catalogue = Catalogue::load();
+    let reports = cache.map(reports::load).unwrap_or_default();
     reports.values().for_each(|report| catalogue.admit(&report.kind));
     let brief = Brief { catalogue, reports, config: Config::load(), census: wish == Wish::Census };
     let mut look = observe::look(brief, &mut memory, &mut marks);
 
-    let mut outcomes: Vec<Result<()>> = vec![stored.and_then(|before| match before == marks {
-        true => Ok(()),
-        false => Marks::update(&machine, |current| current.merge(&before, &marks)),
+    let mut outcomes: Vec<Result<()>> = vec![stored.and_then(|before| {
+        if before == marks { Ok(()) } else { Marks::update(&machine, |current| current.merge(&before, &marks)) }
     })];
     let sharing = cache.filter(|_| holds_lock);
     // With no cache there is no lock either, and badges must not freeze for that.

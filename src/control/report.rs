@@ -23,7 +23,8 @@ pub enum Speaker {
 
 /// An empty `kind` in the report means whichever the process has.
 pub fn deliver(mut report: Report, speaker: Speaker) -> Result<()> {
-    let (cache, table) = (Cache::open()?, Table::sweep(&Native));
+    let cache = Cache::open()?;
+    let table = Table::sweep(&Native);
     let by_session = || {
         let session = report.session.as_ref().filter(|_| speaker == Speaker::Program)?;
         let agent =
@@ -44,7 +45,8 @@ pub fn cue(cache: &Cache) -> Result<()> {
 }
 
 fn by_ancestry<'a>(kind: &str, speaker: Speaker, cache: &Cache, table: &'a Table<'_>) -> Option<(&'a Process, String)> {
-    let (catalogue, reported) = (Catalogue::load(), reports::load(cache));
+    let catalogue = Catalogue::load();
+    let reported = reports::load(cache);
     let ancestors = || table.ancestors_of_self().take_while(|process| Native.is_mine(process.id.pid));
     let fits = |other: &str| kind.is_empty() || kind == other;
     for ancestor in ancestors() {

@@ -25,14 +25,16 @@ pub fn follow(look: &Look) -> Result<()> {
     changed.filter(|member| member.run.is_alive()).try_for_each(|member| {
         Record::update(&member.name, |record| {
             if record.run.as_ref().is_some_and(|run| (run.server, &run.pane) == (member.run.server, &member.run.pane)) {
-                (record.session, record.folder) = (member.session.clone(), member.folder.clone());
+                record.session = member.session.clone();
+                record.folder = member.folder.clone();
             }
         })
     })
 }
 
 fn advance(roster: &mut Roster, look: &Look) {
-    let (host, machine) = (process::host(), process::machine());
+    let host = process::host();
+    let machine = process::machine();
     let is_listed = |member: &Member| {
         member.run.machine == machine && look.observed.iter().any(|each| each.process == member.run.process)
     };
@@ -70,9 +72,12 @@ fn is_obsolete(member: &Member, all: &[Member], look: &Look) -> bool {
         member.gone.is_some() && (its_fellows().count() == 1 || its_fellows().any(|other| other.gone.is_none()));
     let is_of_later_death =
         |other: &Member| other.run.server != member.run.server && other.gone.is_none() && other.lost > Some(lost);
-    let is_back = |other: &Observed| match member.has_record {
-        true => other.agent.lifecycle.is_some() && other.agent.name == member.name,
-        false => member.session.id.is_some() && other.agent.session_id == member.session.id,
+    let is_back = |other: &Observed| {
+        if member.has_record {
+            other.agent.lifecycle.is_some() && other.agent.name == member.name
+        } else {
+            member.session.id.is_some() && other.agent.session_id == member.session.id
+        }
     };
     // Only in a pane: a launcher can outlive its program and the server for a moment.
     was_quit
@@ -82,7 +87,8 @@ fn is_obsolete(member: &Member, all: &[Member], look: &Look) -> bool {
 
 /// `None` for what has no pane of its own to come back to.
 fn member(observed: &Observed, look: &Look, host: &str, machine: &str) -> Option<Member> {
-    let (agent, (server, pane)) = (&observed.agent, look.pane_of(&observed.agent).filter(|_| !observed.headless)?);
+    let agent = &observed.agent;
+    let (server, pane) = look.pane_of(&observed.agent).filter(|_| !observed.headless)?;
     let kind = look.catalogue.get(&agent.kind).filter(|kind| !kind.manifest.launch.is_empty())?;
     let sorted = kind.flags().sort(&observed.arguments);
     let is_erased = kind.flags().erased && observed.arguments.is_empty() && !observed.states_its_own();
@@ -124,7 +130,8 @@ fn session_of(observed: &Observed) -> Session {
 /// What is no longer to be seen is kept from before.
 fn merged(known: &Member, mut now: Member, observed: &Observed) -> Member {
     if now.arguments.is_none() {
-        (now.arguments, now.dropped) = (known.arguments.clone(), known.dropped.clone());
+        now.arguments = known.arguments.clone();
+        now.dropped = known.dropped.clone();
     }
     let is_fresh = observed.claims.iter().any(|claim| claim.phase == Phase::Fresh);
     // A resumed agent can look fresh until its next prompt, and one that was seen in its session has left it.

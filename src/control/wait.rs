@@ -18,7 +18,9 @@ const POLL: Duration = Duration::from_millis(80);
 /// A status counts once it is announced, so a flicker does not, and one that passed between two looks does.
 pub fn until(observed: &Observed, wanted: &[Status], limit: Option<Duration>) -> Result<Agent> {
     let mut journal = Reader::from_end().ok();
-    let (began, mut agent, mut process) = (Instant::now(), observed.agent.clone(), observed.process);
+    let began = Instant::now();
+    let mut agent = observed.agent.clone();
+    let mut process = observed.process;
     let mut held_since = None;
     loop {
         let has_exited = Native.find(process).is_none();

@@ -74,13 +74,16 @@ fn hand_over(name: &str, task: &Task, observed: &Observed, look: &Look) -> Resul
     if is_typing {
         return Err(declined("you are typing in its pane"));
     }
-    let (handle, prompt) = (Handle::take(look, observed)?, prompt_of(task)?);
+    let handle = Handle::take(look, observed)?;
+    let prompt = prompt_of(task)?;
     send::ensure_ready(&handle)?;
     handle.ensure_keys_arrive()?;
     let is_mine = Queue::update(name, |queue| {
         let is_first = queue.open().first().is_some_and(|first| first.id == task.id);
         let sending = queue.task(task.id).filter(|_| is_first)?;
-        (sending.state, sending.began, sending.note) = (State::Sending, Some(Timestamp::now()), None);
+        sending.state = State::Sending;
+        sending.began = Some(Timestamp::now());
+        sending.note = None;
         sending.addressee = Some((process::machine(), observed.process));
         Some(())
     })?;

@@ -56,7 +56,8 @@ pub fn start(mut plan: Plan, look: &Look, limit: Duration) -> Result<String> {
     start::ensure_folder_remains(&plan.record)?;
     plan.record.crashes = 0;
     let launched = pane::launch_nearby(plan, look, &tmux::own_socket())?;
-    let (record, up) = (&launched.plan.record, launched.await_up(limit));
+    let record = &launched.plan.record;
+    let up = launched.await_up(limit);
     if launched.run.is_alive() {
         service::keep_watch(record, &launched.run)?;
         if !Queue::load(&record.name)?.open().is_empty() {
@@ -75,7 +76,8 @@ pub fn create_and_start(
     limit: Duration,
 ) -> Result<String> {
     let made = create(design)?;
-    (plan.record.manifest, plan.record.folder) = (made.manifest.clone(), made.folder.clone());
+    plan.record.manifest = made.manifest.clone();
+    plan.record.folder = made.folder.clone();
     let outcome = start(plan, look, limit);
     if outcome.is_err() && !Record::load(&made.name)?.is_some_and(|record| record.is_alive()) {
         workspace::undo(&made)?;

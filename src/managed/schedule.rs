@@ -56,9 +56,10 @@ pub fn advance(queue: &mut Queue, schedules: &[Schedule], now: Timestamp, zone: 
         queue.due[index] = next(timing, due, zone).filter(|next| *next > now).or(upcoming);
         let origin = format!("schedule {}, {}", index + 1, describe(timing));
         let is_late = now.duration_since(due) > LATE;
-        let skip = match queue.open().iter().any(|task| task.origin == origin) {
-            true => Some("the one before was not over"),
-            false => is_late.then_some("its time had passed"),
+        let skip = if queue.open().iter().any(|task| task.origin == origin) {
+            Some("the one before was not over")
+        } else {
+            is_late.then_some("its time had passed")
         };
         // One line stands for a run of them, or they would push all outcomes out of the log.
         queue.tasks.pop_if(|last| skip.is_some() && last.state == State::Skipped && last.origin == origin);
@@ -87,7 +88,8 @@ mod tests {
             ("30 2 * * *", "2027-10-30T12:00:00Z", ["2027-10-31T00:30:00Z", "2027-11-01T01:30:00Z"]),
         ];
         for (pattern, start, expected) in table {
-            let (mut queue, schedules) = (Queue::default(), schedule(Timing::Cron(pattern.into())));
+            let mut queue = Queue::default();
+            let schedules = schedule(Timing::Cron(pattern.into()));
             let start: Timestamp = start.parse().unwrap();
             let moments = (0..4 * 24 * 6).map(|step| start + SignedDuration::from_mins(10 * step));
             let ticks = moments.filter(|now| !advance(&mut queue, &schedules, *now, &zone).is_empty());
@@ -97,7 +99,8 @@ mod tests {
 
     #[test]
     fn ticks_neither_pile_up_nor_replay() {
-        let (mut queue, schedules) = (Queue::default(), schedule(Timing::Every(SignedDuration::from_mins(10))));
+        let mut queue = Queue::default();
+        let schedules = schedule(Timing::Every(SignedDuration::from_mins(10)));
         let at = |minutes: i64| Timestamp::from_second(minutes * 60).unwrap();
         let states_after = |minutes: &[i64], queue: &mut Queue| {
             minutes.iter().for_each(|now| drop(advance(queue, &schedules, at(*now), &TimeZone::UTC)));

@@ -87,9 +87,10 @@ fn relaunch(name: &str, has_pane: bool) -> Result<Option<String>> {
     // The user may have put something else there meanwhile.
     let is_still_dead =
         || panes::ending(Tmux(&run.socket), &run.pane, run.process.pid).is_ok_and(|ending| ending.is_some());
-    let launched = match has_pane && is_still_dead() {
-        true => pane::launch(plan, &run.socket, &Spot::Replace(&run.pane), Tenure::Managed)?,
-        false => pane::launch_nearby(plan, &look, &run.socket)?,
+    let launched = if has_pane && is_still_dead() {
+        pane::launch(plan, &run.socket, &Spot::Replace(&run.pane), Tenure::Managed)?
+    } else {
+        pane::launch_nearby(plan, &look, &run.socket)?
     };
     keep_watch(&launched.plan.record, &launched.run)?;
     match launched.await_up(START_UP) {

@@ -53,7 +53,8 @@ pub fn sync(name: &str) -> Result<Source> {
 }
 
 pub fn remove(name: &str) -> Result<()> {
-    let (_claim, source) = (claim(name)?, find(name)?);
+    let _claim = claim(name)?;
+    let source = find(name)?;
     FOLDER.delete(name)?;
     tree::remove(&source.folder()?)
 }

@@ -43,7 +43,8 @@ impl File {
 
 /// Links are followed. With a `fence`, none may lead out of it.
 pub fn read(top: &Path, fence: Option<&Path>) -> Result<Vec<File>> {
-    let (mut found, mut room) = (Vec::new(), MOST_BYTES);
+    let mut found = Vec::new();
+    let mut room = MOST_BYTES;
     for entry in WalkDir::new(top)
         .follow_links(true)
         .sort_by_file_name()

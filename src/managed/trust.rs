@@ -41,7 +41,8 @@ impl Petition {
     /// `None` if it needs no trust, or has it.
     pub fn of(item: &Item) -> Result<Option<Self>> {
         let Some(source) = item.source() else { return Ok(None) };
-        let (text, mut files) = (item.text()?, item.files()?);
+        let text = item.text()?;
+        let mut files = item.files()?;
         let table: toml::Table = text.parse().unwrap_or_default();
         if !could_run(item, &text, &table, &files) {
             return Ok(None);
@@ -113,12 +114,13 @@ pub fn ensure_trusted(items: &[Item]) -> Result<()> {
     let petitions: Vec<Petition> =
         items.iter().filter_map(|item| Petition::of(item).transpose()).collect::<Result<_>>()?;
     let line = |petition: &Petition| format!("\n  tmuster source trust {}", petition.item.full_name());
-    match petitions.is_empty() {
-        true => Ok(()),
-        false => Err(declined(format!(
+    if petitions.is_empty() {
+        Ok(())
+    } else {
+        Err(declined(format!(
             "it uses items of a source that can run commands, and that are new or have changed. Look at them with:{}",
             petitions.iter().map(line).collect::<String>()
-        ))),
+        )))
     }
 }
 
@@ -133,7 +135,8 @@ pub fn petitions(source: &Source, name: Option<&str>) -> Result<Vec<Petition>> {
 }
 
 pub fn grant(source: &str, petitions: &[Petition]) -> Result<()> {
-    let (_claim, mut source) = (sources::claim(source)?, sources::find(source)?);
+    let _claim = sources::claim(source)?;
+    let mut source = sources::find(source)?;
     source.trusted.extend(petitions.iter().map(|petition| (petition.key(), tree::hash(&petition.files))));
     FOLDER.save(&source.name, &source)
 }

@@ -105,7 +105,8 @@ fn make_folder(Workspace { path, worktree, .. }: &Workspace) -> Result<()> {
 }
 
 fn take(step: &Step, record: &mut Record) -> Result<()> {
-    let (folder, paths) = (record.folder.clone(), destinations(step, &record.folder));
+    let folder = record.folder.clone();
+    let paths = destinations(step, &record.folder);
     // A clone may fill a workspace that is still empty.
     if !(record.manifest.workspace.is_some() && paths == [folder.clone()] && files::entries(&folder).next().is_none()) {
         ensure_room(step, &folder)?;

@@ -146,8 +146,9 @@ impl Entry {
         if self.ended.max(self.prompted) > moment.now.max(sighting.since) + SLEEP {
             let accounted =
                 if sighting.ended && !self.status.is_in_turn() { sighting.since } else { Timestamp::UNIX_EPOCH };
-            (self.ended, self.since, self.prompted) =
-                (accounted, sighting.since, sighting.prompted_at.unwrap_or_default());
+            self.ended = accounted;
+            self.since = sighting.since;
+            self.prompted = sighting.prompted_at.unwrap_or_default();
         }
         let mut next = self.clone();
         let mut changes = next.change_session(sighting.agent, moment.now);
@@ -167,7 +168,8 @@ impl Entry {
     }
 
     fn pending_for(&self, sighting: &Sighting<'_>, Moment { now, last_look, .. }: Moment) -> Pending {
-        let (status, session) = (sighting.agent.status, sighting.agent.session_id.clone());
+        let status = sighting.agent.status;
+        let session = sighting.agent.session_id.clone();
         let same = self.pending.as_ref().filter(|pending| pending.status == status && pending.session == session);
         // A time from before the last look, which saw something else, is not when this began.
         let own_time = Some(sighting.since).filter(|since| (last_look..now).contains(since));
@@ -200,7 +202,8 @@ impl Entry {
     }
 
     fn change_status(&mut self, sighting: &Sighting<'_>, now: Timestamp) -> Vec<Event> {
-        let (agent, mut events) = (sighting.agent, Vec::new());
+        let agent = sighting.agent;
+        let mut events = Vec::new();
         if agent.status == Status::Unknown {
             return events;
         }
@@ -230,7 +233,8 @@ impl Entry {
             events.push(Event::of_status(agent, now));
             self.activity = None;
         }
-        (self.status, self.since) = (agent.status, sighting.since);
+        self.status = agent.status;
+        self.since = sighting.since;
         self.prompted = self.prompted.max(sighting.prompted_at.unwrap_or_default());
         if sighting.ended {
             self.ended = self.ended.max(sighting.since);

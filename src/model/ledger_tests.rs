@@ -10,7 +10,9 @@ fn time(milliseconds: i64) -> Timestamp {
 /// Each look is `TIME STATUS [SINCE] [KEY=VALUE…]`, where `seen` is an `idle` after a finish and `gone` is no agent.
 /// Returns the events after the first look's, as `TIME:NAME`.
 fn replay(looks: &str) -> String {
-    let (mut ledger, mut last_look, mut told) = (Ledger::default(), time(0), Vec::new());
+    let mut ledger = Ledger::default();
+    let mut last_look = time(0);
+    let mut told = Vec::new();
     for look in looks.split(", ") {
         let words: Vec<&str> = look.split(' ').collect();
         let field = |key: &str| words.iter().find_map(|word| word.strip_prefix(key)?.strip_prefix('='));

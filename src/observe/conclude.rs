@@ -65,7 +65,9 @@ fn judge(
     mark: &mut Mark,
     probe: &mut Probe<'_>,
 ) -> Observed {
-    let (kind, process, now) = (reading.candidate.kind, reading.candidate.process, probe.now);
+    let kind = reading.candidate.kind;
+    let process = reading.candidate.process;
+    let now = probe.now;
     if reading.worker.stopped {
         reading.claims.push(Claim::new(Source::Process, Phase::Suspended, "the process is stopped"));
     }

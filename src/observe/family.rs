@@ -26,11 +26,15 @@ pub fn without_subagents<'a>(
     for index in (0..readings.len()).rev() {
         let Some(parent) = parent_of(&readings[index], &readings[..index], candidates, probe) else { continue };
         let child = readings.remove(index);
-        let (verdict, parent_is_bridge, parent) = (status(&child), is_bridge[parent], &mut readings[parent]);
+        let verdict = status(&child);
+        let parent_is_bridge = is_bridge[parent];
+        let parent = &mut readings[parent];
         if parent_is_bridge {
             // An editor's bridge has no state but that of the agents which it runs.
             if verdict.status <= status(parent).status {
-                (parent.claims, parent.details, parent.began) = (child.claims, child.details, child.began);
+                parent.claims = child.claims;
+                parent.details = child.details;
+                parent.began = child.began;
             }
             continue;
         }

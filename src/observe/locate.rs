@@ -45,14 +45,16 @@ impl Place<'_> {
     pub fn describe(self) -> (Option<String>, Location) {
         match self {
             Self::Tmux(server, pane) => {
-                let (identifier, tty) = (Some(text::line(&pane.address)), Some(pane.tty.clone()));
+                let identifier = Some(text::line(&pane.address));
+                let tty = Some(pane.tty.clone());
                 (
                     Some(pane.id.clone()),
                     Location { host: Host::Tmux, identifier, tty, server: Some(server.socket.clone()) },
                 )
             }
             Self::Wezterm(instance, pane) => {
-                let (identifier, tty) = (Some(pane.pane_id.to_string()), pane.tty_name.clone());
+                let identifier = Some(pane.pane_id.to_string());
+                let tty = pane.tty_name.clone();
                 (None, Location { host: Host::Wezterm, identifier, tty, server: instance.wezterm.0.clone() })
             }
         }

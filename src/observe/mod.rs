@@ -125,7 +125,8 @@ impl Look {
 
 /// Gives new agents their names in `marks`, and notes there which finishes the user is looking at.
 pub fn look(brief: Brief, memory: &mut Memory, marks: &mut Marks) -> Look {
-    let (Brief { catalogue, ref reports, config, census: forced }, now) = (brief, Timestamp::now());
+    let Brief { catalogue, ref reports, config, census: forced } = brief;
+    let now = Timestamp::now();
     let kinds = &catalogue.kinds;
     // The servers known beforehand answer while the processes are swept.
     let mut sockets: BTreeSet<String> = memory.recall(KNOWN_SOCKETS).unwrap_or_default();

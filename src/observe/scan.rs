@@ -71,7 +71,8 @@ pub fn candidates<'a>(
             &[&["HOME", SCOPE, PARENT_SESSION][..], &terminal::VARIABLES, kind.adapter.variables()].concat(),
         );
         if environment.get(SCOPE) == hints.scope.as_ref() {
-            let (arguments, folder) = (invocation.arguments, processes.folder(pid));
+            let arguments = invocation.arguments;
+            let folder = processes.folder(pid);
             let (screen, screen_claim) = Default::default();
             found[index].push(Candidate {
                 kind,

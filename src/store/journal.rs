@@ -92,7 +92,8 @@ impl Reader {
             if newest.is_none() || newest == own {
                 return Ok(None);
             }
-            (self.file, self.line) = (open(&self.path)?, Vec::new());
+            self.file = open(&self.path)?;
+            self.line = Vec::new();
         }
     }
 }

@@ -34,7 +34,8 @@ pub fn entries() -> Vec<Entry> {
 
 /// Never fails: there is nowhere left to report to.
 pub fn swallow(message: &str) {
-    let (at, message) = (Timestamp::now(), text::line(message));
+    let at = Timestamp::now();
+    let message = text::line(message);
     // Rules fail side by side. Past this wait, an entry may be lost.
     let _lock = path().map(|path| files::lock(&path.with_extension("lock"), Duration::from_millis(30)));
     let mut entries = entries();

@@ -28,7 +28,8 @@ pub struct Mark {
 
 impl Mark {
     pub fn give(&mut self, name: &str, lifecycle: Option<Lifecycle>) {
-        (self.name, self.lifecycle) = (Some(name.to_owned()), lifecycle);
+        self.name = Some(name.to_owned());
+        self.lifecycle = lifecycle;
     }
 }
 

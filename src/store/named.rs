@@ -56,7 +56,8 @@ impl Folder {
     }
 
     pub fn delete(&self, name: &str) -> Result<()> {
-        let (_lock, path) = (self.lock()?, paths::state()?.join(self.file(name)));
+        let _lock = self.lock()?;
+        let path = paths::state()?.join(self.file(name));
         files::optional(std::fs::remove_file(&path)).map(drop).with_context(|| files::unwritable(&path))
     }
 

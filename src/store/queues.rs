@@ -70,7 +70,9 @@ impl State {
 
 impl Task {
     pub fn end(&mut self, state: State, note: &str) {
-        (self.state, self.ended, self.note) = (state, Some(Timestamp::now()), text::brief(note));
+        self.state = state;
+        self.ended = Some(Timestamp::now());
+        self.note = text::brief(note);
         self.prompt = text::brief(&self.prompt).unwrap_or_default();
     }
 }

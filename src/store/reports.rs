@@ -39,10 +39,12 @@ pub fn load(cache: &Cache) -> Reports {
 pub fn save(cache: &Cache, process: ProcessId, mut report: Report, is_alive: impl Fn(ProcessId) -> bool) -> Result<()> {
     let last: Report = cache.load(&file(process)).unwrap_or_default();
     if report.session.is_none() {
-        (report.session, report.transcript) = (last.session, last.transcript);
+        report.session = last.session;
+        report.transcript = last.transcript;
     }
     if report.claim.is_none() {
-        (report.claim, report.message) = (last.claim, last.message);
+        report.claim = last.claim;
+        report.message = last.message;
     }
     processes(cache).filter(|other| !is_alive(*other)).for_each(|dead| cache.remove(&file(dead)));
     cache.save(&file(process), &report)

@@ -66,7 +66,8 @@ impl Drop for Catching {
 /// At the limit it is ended with all that it started. If it exits by itself they may stay, and hold nothing up.
 pub fn run(command: &mut Command, input: &str, limit: Duration, interrupts: Interrupts) -> Result<Ended> {
     let program = Path::new(command.get_program()).file_name().unwrap_or_default().to_string_lossy().into_owned();
-    let (mut stdout, mut stderr) = (command::temporary()?, command::temporary()?);
+    let mut stdout = command::temporary()?;
+    let mut stderr = command::temporary()?;
     let catching = (interrupts == Interrupts::End).then(Catching::begin).transpose()?;
     command.stdin(command::input(input)?).stdout(stdout.try_clone()?).stderr(stderr.try_clone()?).process_group(0);
     let mut child = command.spawn().with_context(|| command::missing(&program))?;

@@ -231,7 +231,8 @@ mod tests {
             let pieces: [&[u8]; 6] = [b"a", b"\n", b"\r\n", "é日".as_bytes(), b"\xff", &[b'x'; 300]];
             let bytes: Vec<u8> =
                 (0..random.usize(..60)).flat_map(|_| random.choice(pieces).unwrap()).copied().collect();
-            let (mut file, mut written) = (Followed::new(), 0);
+            let mut file = Followed::new();
+            let mut written = 0;
             while written < bytes.len() {
                 let end = random.usize(written + 1..=bytes.len());
                 let whole = bytes[..end].iter().rposition(|byte| *byte == b'\n').map_or(0, |last| last + 1);

@@ -13,9 +13,10 @@ const NOTIFICATION: &str = "on run arguments
   display notification (item 2 of arguments) with title (item 1 of arguments)
 end run";
 const PLAYERS: [&str; 5] = ["afplay", "paplay", "pw-play", "play", "aplay"];
-const SOUND: &str = match cfg!(target_os = "macos") {
-    true => "/System/Library/Sounds/Glass.aiff",
-    false => "/usr/share/sounds/freedesktop/stereo/message.oga",
+const SOUND: &str = if cfg!(target_os = "macos") {
+    "/System/Library/Sounds/Glass.aiff"
+} else {
+    "/usr/share/sounds/freedesktop/stereo/message.oga"
 };
 
 pub fn notify(line: &str) -> Result<()> {

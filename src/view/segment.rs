@@ -81,7 +81,8 @@ fn counts(scene: &Scene<'_>) -> [(Status, usize); 6] {
 }
 
 fn pieces(scene: &Scene<'_>) -> Vec<(Status, String)> {
-    let (config, wanted) = (scene.config, &scene.config.segment);
+    let config = scene.config;
+    let wanted = &scene.config.segment;
     let present = counts(scene).into_iter().filter(|(status, count)| *count > 0 && wanted.statuses.contains(status));
     let count = |(status, count): (Status, usize)| {
         let label = if wanted.labels { badge::label(config, status) } else { "" };
@@ -94,7 +95,8 @@ fn pieces(scene: &Scene<'_>) -> Vec<(Status, String)> {
             Icons::Ascii => "|",
             _ => "·",
         };
-        let (name, age) = (width::truncate(&agent.name, NAME_CELLS), time::steady_age(agent.since, scene.now));
+        let name = width::truncate(&agent.name, NAME_CELLS);
+        let age = time::steady_age(agent.since, scene.now);
         pieces.push((agent.status, format!("{lead} {name} {age}")));
     }
     pieces
@@ -114,7 +116,8 @@ mod tests {
 
     #[test]
     fn every_format_says_the_same() {
-        let (now, config) = (Timestamp::from_second(200).unwrap(), Config::default());
+        let now = Timestamp::from_second(200).unwrap();
+        let config = Config::default();
         let agent = |name: &str, status| Agent { name: name.into(), status, ..Agent::default() };
         let snoozed = Agent { snoozed_until: Some(Timestamp::MAX), ..agent("later", Status::Waiting) };
         let agents = [snoozed, agent("#S 5%", Status::Waiting), agent("api", Status::Idle)];

@@ -41,7 +41,8 @@ fn labelled(label: impl std::fmt::Display, topic: Option<String>) -> String {
 
 /// With styles, which the output stream drops where they are not wanted. `room` is the terminal's width.
 pub fn render(scene: &Scene<'_>, room: Option<usize>) -> String {
-    let (agents, now) = (&scene.agents, scene.now);
+    let agents = &scene.agents;
+    let now = scene.now;
     let mut rows = vec![HEADINGS.map(|heading| (heading.to_owned(), DIM))];
     rows.extend(agents.iter().map(|agent| cells(agent, scene)));
     let widths = column_widths(&rows, room.unwrap_or(usize::MAX));

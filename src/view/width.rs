@@ -30,7 +30,8 @@ pub fn fit(text: &str, room: usize) -> String {
 pub fn wrap(text: &str, room: usize) -> Vec<String> {
     let mut rows = Vec::new();
     for line in text.lines() {
-        let (mut row, mut used) = (String::new(), 0);
+        let mut row = String::new();
+        let mut used = 0;
         for grapheme in line.graphemes(true) {
             if used > 0 && used + cells(grapheme) > room {
                 rows.push(std::mem::take(&mut row));
@@ -63,7 +64,8 @@ mod tests {
         let graphemes = ["a", " ", "日", "e\u{301}", "👩\u{200d}💻", "🇸🇪", "❤\u{fe0f}"];
         for _ in 0..5_000 {
             let parts: Vec<&str> = (0..random.usize(..12)).map(|_| random.choice(graphemes).unwrap()).collect();
-            let (text, room) = (parts.concat(), random.usize(..16));
+            let text = parts.concat();
+            let room = random.usize(..16);
             let cut = truncate(&text, room);
             let is_a_start = (0..=parts.len()).any(|count| parts[..count].concat() == cut.trim_end_matches('…'));
             assert!(cells(&cut) <= room && is_a_start && (cut == text) == (cells(&text) <= room), "{text} in {room}");

@@ -29,7 +29,8 @@ impl Lookout {
     }
 
     pub fn sees_change(&mut self, look: &Look) -> bool {
-        let (now, mut sees_new_agent) = (Instant::now(), false);
+        let now = Instant::now();
+        let mut sees_new_agent = false;
         let mut check = |pid: u32| {
             let young = self.pids.remove(&pid).unwrap_or(Some((now, String::new())));
             let young = young.filter(|(appeared, _)| now - *appeared < YOUTH).map(|(appeared, old_name)| {

@@ -66,7 +66,8 @@ pub struct Watcher {
 impl Watcher {
     pub fn new(mode: Mode) -> Result<Self> {
         let (sender, cues) = mpsc::channel();
-        let (mut signals, stop) = (Signals::new([SIGHUP, SIGINT, SIGTERM])?, sender.clone());
+        let mut signals = Signals::new([SIGHUP, SIGINT, SIGTERM])?;
+        let stop = sender.clone();
         std::thread::spawn(move || signals.forever().try_for_each(|_| stop.send(Cue::Stop)));
         Ok(Self { mode, binary: Binary::own()?, sender, cues })
     }
@@ -103,9 +104,11 @@ impl Watcher {
 
     /// `None` if another watcher took the lock while its file was gone.
     fn publish(&self, mut lock: Lock) -> Option<Outcome> {
-        let (mut senses, mut lookout) = (Senses::new(self.handle()), Lookout::new());
+        let mut senses = Senses::new(self.handle());
+        let mut lookout = Lookout::new();
         let mut round = Instant::now();
-        let (mut pace, mut keeper) = (Pace::default(), Keeper::default());
+        let mut pace = Pace::default();
+        let mut keeper = Keeper::default();
         loop {
             let look = refresh::look_as_watcher(self.mode == Mode::Foreground);
             look.problems.iter().for_each(|problem| log::swallow(problem));

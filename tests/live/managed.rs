@@ -46,7 +46,8 @@ fn template(stage: &mut Stage) -> Outcome {
     let status = || {
         succeed(stage.world.command("git").args(["-C", "projects/shop", "status", "--porcelain", "--", ":!.aider*"]))
     };
-    let (before, logged) = (status(), sandbox::requests().len());
+    let before = status();
+    let logged = sandbox::requests().len();
     stage.gives(&["start", "clerk", "--template", "clerk", "--kind", stage.profile.kind], 0, "started")?;
     // An MCP server may be ready only for a later turn.
     let missing = || {

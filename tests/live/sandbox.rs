@@ -25,8 +25,8 @@ pub fn enter() {
         let path = crate::support::succeed(Command::new(program).args(question));
         path.rsplit_once('/').unwrap().0.to_owned()
     };
-    let (node, python) =
-        (real("node", ["-p", "process.execPath"]), real("python3", ["-c", "import sys; print(sys.executable)"]));
+    let node = real("node", ["-p", "process.execPath"]);
+    let python = real("python3", ["-c", "import sys; print(sys.executable)"]);
     let path = format!("{LIVE}/launchers:{python}:{node}:{}", env::var("PATH").unwrap());
 
     let mut command = Command::new(which::which("bwrap").expect("bwrap is missing; tests/run installs it"));

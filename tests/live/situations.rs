@@ -177,7 +177,8 @@ fn two_in_one_folder(stage: &mut Stage) -> Outcome {
     }
     // Two runs of Aider write to one history, so neither can be given a prompt.
     let summary = |prompt| [("summary", if stage.profile.kind == "aider" { "null" } else { prompt })];
-    let (busy, finished) = (summary(first_prompt(stage, "slow 900")), summary("say mine"));
+    let busy = summary(first_prompt(stage, "slow 900"));
+    let finished = summary("say mine");
     stage.say("slow 900")?;
     stage.is("running", &busy)?;
     stage.pane = first;

@@ -18,7 +18,8 @@ pub fn watched(stage: &mut Stage) -> Outcome {
     let before = journal().len();
     stage.say(&format!("run {} w && sleep 2", stage.profile.risky))?;
 
-    let (mut shown, mut published) = (None, None);
+    let mut shown = None;
+    let mut published = None;
     when(|| {
         let both = stage.world.tmux(&[
             "display",
@@ -34,7 +35,8 @@ pub fn watched(stage: &mut Stage) -> Outcome {
         published = published.or(both.starts_with("waiting").then(SystemTime::now));
         shown.and(published).is_some()
     })?;
-    let (shown, published) = (shown.unwrap(), published.unwrap());
+    let shown = shown.unwrap();
+    let published = published.unwrap();
     let own_file = fs::metadata(stage.world.path(format!(".claude/sessions/{pid}.json")));
     let lag = published.duration_since(own_file.map_or(shown, |file| file.modified().unwrap())).unwrap_or_default();
     stage.lag.set(lag);

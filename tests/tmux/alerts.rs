@@ -27,7 +27,8 @@ impl World {
 #[test]
 fn by_default_a_request_is_a_tmux_message_in_which_text_stays_text() {
     let world = World::with_tmux(WATCHED);
-    let (shop, terminal) = (world.claude("shop"), world.attach("main"));
+    let shop = world.claude("shop");
+    let terminal = world.attach("main");
     shop.ask("echo #(touch ran) #[fg=red]%H #{pid};", 0);
     until_shown(|| terminal.bar(), "shop needs permission: Bash: echo #(touch ran) #[fg=red]%H #{pid};");
     assert!(!world.path("ran").exists());

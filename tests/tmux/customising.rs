@@ -109,7 +109,8 @@ fn a_faulty_filter_gives_the_default_output_in_time_and_its_line() {
         };
         until(timed, |time| *time < Duration::from_millis(250));
         let list = world.command("tmuster").output().unwrap();
-        let (message, place) = (String::from_utf8_lossy(&list.stderr), format!("{}:3: ", path.display()));
+        let message = String::from_utf8_lossy(&list.stderr);
+        let place = format!("{}:3: ", path.display());
         assert!(
             message.contains(&place) && message.contains(cause) && stdout(&list).contains("🟢 run"),
             "{body}: {message}"

@@ -28,7 +28,8 @@ fn however_it_was_started_an_agent_is_listed_once_on_its_pane() {
     let world = World::with_tmux("");
     let shim = world.write("shims/claude", "#!/bin/sh\nclaude --norc\nexit\n");
     fs::set_permissions(&shim, fs::Permissions::from_mode(0o755)).unwrap();
-    let (nix, native) = (world.install("nix/.claude-unwrapped"), world.path("share/claude/versions/2.1.358"));
+    let nix = world.install("nix/.claude-unwrapped");
+    let native = world.path("share/claude/versions/2.1.358");
     fs::create_dir_all(native.parent().unwrap()).unwrap();
     fs::copy(which::which("bash").unwrap(), &native).unwrap();
     let commands: [(&str, &[&str]); 6] = [
@@ -109,7 +110,8 @@ fn a_headless_agent_is_listed_unless_another_agent_started_it() {
 
 #[test]
 fn agents_outside_the_scope_are_not_seen() {
-    let (world, other) = (World::with_tmux(""), World::with_tmux(""));
+    let world = World::with_tmux("");
+    let other = World::with_tmux("");
     other.claude("theirs");
     launch(&world, "unscoped", &["env", "TMUSTER_SCOPE=another", "claude", "--norc"]);
     assert_eq!(world.states(), [""; 0]);
@@ -118,7 +120,8 @@ fn agents_outside_the_scope_are_not_seen() {
 #[test]
 fn a_name_stays_put_when_its_namesake_exits_and_the_cache_is_lost() {
     let world = World::with_tmux("");
-    let (first, second) = (world.claude("shop"), world.claude("shop"));
+    let first = world.claude("shop");
+    let second = world.claude("shop");
     let name = format!("shop ({}) idle", &second.session()[..4]);
     assert_eq!(world.states(), ["shop idle", &name]);
     world.tmux(&["kill-pane", "-t", &first.pane]);

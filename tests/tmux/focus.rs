@@ -19,9 +19,11 @@ fn session(world: &World, name: &str) -> String {
 #[test]
 fn it_moves_the_client_that_the_command_was_typed_in() {
     let world = World::with_tmux("");
-    let (other_pane, _) = (session(&world, "other"), session(&world, "far"));
+    let other_pane = session(&world, "other");
+    let _ = session(&world, "far");
     let shop = world.claude_in("far", "shop").finish("a", "b");
-    let (mine, theirs) = (world.attach("main"), world.attach("other"));
+    let mine = world.attach("main");
+    let theirs = world.attach("other");
     theirs.press(&["x"]);
     world.type_line("%0", "tmuster open sho");
     arrives(&mine, "far", &shop.pane);
@@ -37,7 +39,8 @@ fn next_works_through_everyone_and_back_retraces() {
     session(&world, "far");
     world.claude("busy").work();
     let finished = world.claude("finished").finish("a", "b");
-    let (recent, oldest) = (world.claude("recent").ask("ls", 9), world.claude_in("far", "oldest").ask("ls", 99));
+    let recent = world.claude("recent").ask("ls", 9);
+    let oldest = world.claude_in("far", "oldest").ask("ls", 99);
     let terminal = world.attach("main");
     let marks = || std::fs::read_to_string(world.path(".local/state/tmuster/marks.json")).unwrap_or_default();
     world.list();
@@ -61,7 +64,8 @@ fn next_works_through_everyone_and_back_retraces() {
 #[test]
 fn from_elsewhere_next_starts_again_at_the_longest_wait() {
     let world = World::with_tmux("");
-    let (oldest, _) = (world.claude("oldest").ask("ls", 99), world.claude("recent").ask("ls", 9));
+    let oldest = world.claude("oldest").ask("ls", 99);
+    let _ = world.claude("recent").ask("ls", 9);
     let terminal = world.attach("main");
     for target in ["--next", "--back", "--next"] {
         world.tmuster(&["focus", target, "--client", &terminal.tty]);
@@ -88,7 +92,8 @@ fn in_a_group_the_sibling_session_stays_where_it_is() {
     let shop = world.claude("shop");
     world.tmux(&["new-session", "-d", "-s", "twin", "-t", "main"]);
     session(&world, "far");
-    let (on_main, on_twin) = (world.attach("main"), world.attach("twin"));
+    let on_main = world.attach("main");
+    let on_twin = world.attach("twin");
     world.tmuster(&["focus", "shop", "--client", &on_twin.tty]);
     assert_eq!((on_main.place(), on_twin.place()), ("main %0".into(), format!("twin {}", shop.pane)));
 

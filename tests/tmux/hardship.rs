@@ -92,7 +92,8 @@ fn a_hundred_callers_at_once_agree_and_announce_once() {
 fn a_reused_pid_is_not_taken_for_the_agent_and_gets_no_signal() {
     let world = World::with_puppet();
     world.start("shop");
-    let (old, record) = (world.agent("shop")["pid"].to_string(), ".local/state/tmuster/agents/shop.json");
+    let old = world.agent("shop")["pid"].to_string();
+    let record = ".local/state/tmuster/agents/shop.json";
     let alive = world.read(record);
     world.tmuster(&["stop", "shop"]);
     let pane = world.window("agents", &world.home, &["cat"]);
@@ -173,7 +174,8 @@ fn it_needs_no_home_and_no_runtime_folder() {
 #[test]
 fn a_shell_and_a_server_with_different_runtime_folders_share_one() {
     let world = World::with_tmux(WATCHED);
-    let (shop, watcher) = (world.claude("shop"), world.watcher(None));
+    let shop = world.claude("shop");
+    let watcher = world.watcher(None);
     fs::create_dir(world.path("other")).unwrap();
     let elsewhere = |arguments: &[&str]| {
         succeed(world.command("tmuster").args(arguments).env("XDG_RUNTIME_DIR", world.path("other")))

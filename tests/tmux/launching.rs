@@ -15,7 +15,8 @@ fn start_makes_a_server_and_passes_every_word_as_it_is() {
     start.args(["--", "--add-dir", "a b;", "#{x}"]).envs([("MY_KEY", "sesame"), ("CLAUDECODE", "1")]);
     assert_eq!(succeed(&mut start), "started Shop in agents:1.0");
 
-    let (agent, launch) = (world.agent("shop"), world.logged("launches").remove(0));
+    let agent = world.agent("shop");
+    let launch = world.logged("launches").remove(0);
     let session = agent["sessionId"].as_str().unwrap();
     let expected = [
         "--model",
@@ -63,7 +64,8 @@ fn what_is_wrong_is_said_before_anything_is_made() {
         .env("CLAUDE_CONFIG_DIR", "/private")
         .output()
         .unwrap();
-    let (said, warned) = (crate::support::stdout(&output), String::from_utf8_lossy(&output.stderr));
+    let said = crate::support::stdout(&output);
+    let warned = String::from_utf8_lossy(&output.stderr);
     assert!(
         said.contains("bin/claude --session-id") && said.contains("CLAUDE_CONFIG_DIR") && !said.contains("/private"),
         "{said}"

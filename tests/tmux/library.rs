@@ -65,7 +65,8 @@ fn validate_names_the_file_the_line_and_the_cause() {
 
 #[test]
 fn an_export_carries_what_it_refers_to_into_another_library() {
-    let (world, other) = (World::with_puppet(), World::with_puppet());
+    let world = World::with_puppet();
+    let other = World::with_puppet();
     world.write("in/Rust/skill.md", &format!("\u{feff}{}", SKILL.replace('\n', "\r\n")));
     fs::write(world.path("in/Rust/logo.bin"), [0xff, 0]).unwrap();
     world.write("in/review.md", "Look closely.");

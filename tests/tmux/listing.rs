@@ -131,7 +131,8 @@ fn an_agent_may_be_named_like_a_mark() {
 #[test]
 fn a_finish_in_the_pane_being_looked_at_is_seen_and_stays_seen() {
     let world = World::with_tmux("");
-    let (watched, hidden) = (world.claude("watched"), world.claude("hidden"));
+    let watched = world.claude("watched");
+    let hidden = world.claude("hidden");
     world.tmux(&["select-window", "-t", &watched.pane]);
     let _terminal = world.attach("main");
     watched.finish("a", "b");

@@ -55,7 +55,8 @@ fn a_template_goes_through_the_lifecycle_and_writes_nothing_into_the_users_folde
 
     succeed(world.command("tmuster").args(["start", "rev"]).env("MY_KEY", "sesame"));
     until(|| world.lifecycles(), |all| *all == ["Rev running done"]);
-    let (arguments, environment) = (world.last_arguments(), world.logged("launches").remove(0)["environment"].take());
+    let arguments = world.last_arguments();
+    let environment = world.logged("launches").remove(0)["environment"].take();
     let after = |flag: &str| arguments[arguments.iter().position(|word| word == flag).unwrap() + 1].as_str();
     assert_eq!(
         (after("--model"), &*world.read(after("--append-system-prompt-file"))),

@@ -12,7 +12,8 @@ fn the_popup_lists_by_attention_previews_and_jumps() {
     world.type_line(&shop.pane, "echo on-screen-$((6 * 7))");
     until_shown(|| world.screen(&shop.pane), "on-screen-42");
     world.tmux(&["new-session", "-d", "-s", "other", "sh"]);
-    let (terminal, bystander) = (world.attach("main"), world.attach("other"));
+    let terminal = world.attach("main");
+    let bystander = world.attach("other");
     let stays = bystander.place();
 
     terminal.press(&["C-b", "A"]);
@@ -79,7 +80,8 @@ fn with_nobody_to_pick_or_no_terminal_it_says_so() {
 #[test]
 fn rows_and_preview_follow_changes_and_the_selection_stays_with_its_agent() {
     let world = World::with_tmux("");
-    let (api, shop) = (world.claude("api").finish("a", "b"), world.claude("shop"));
+    let api = world.claude("api").finish("a", "b");
+    let shop = world.claude("shop");
     let pick =
         || world.terminal(100, &["sh", "-c", "name=$(tmuster pick --print); echo \"chose $name $?\"; read -r line"]);
     let terminal = pick();

@@ -71,7 +71,8 @@ fn a_theme_that_shows_no_badge_keeps_its_interval() {
 #[test]
 fn a_window_has_a_badge_for_each_agent_pane() {
     let world = World::with_tmux(PLUGIN);
-    let (left, right) = (world.claude("left").work(), world.claude("right").ask("ls", 1));
+    let left = world.claude("left").work();
+    let right = world.claude("right").ask("ls", 1);
     world.tmux(&["join-pane", "-d", "-s", &right.pane, "-t", &left.pane, ";", "new-session", "-d", "-t", "main"]);
     world.list();
     assert_eq!(world.format(&left.pane, "#{@tmuster-window}"), "🟢 run 🟡 wait");

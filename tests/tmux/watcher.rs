@@ -66,7 +66,8 @@ fn switched_off_it_leaves_and_is_not_started_again() {
 #[test]
 fn a_killed_one_is_covered_for_and_started_again() {
     let world = World::with_tmux(WATCHED);
-    let (shop, first) = (world.claude("shop"), world.watcher(None));
+    let shop = world.claude("shop");
+    let first = world.watcher(None);
     world.shows(&shop, "idle");
     let terminal = world.attach("main");
     kill(first, Signal::SIGKILL).unwrap();
@@ -78,7 +79,8 @@ fn a_killed_one_is_covered_for_and_started_again() {
 #[test]
 fn a_suspended_one_is_covered_for_and_goes_on() {
     let world = World::with_tmux(WATCHED);
-    let (shop, watcher) = (world.claude("shop"), world.watcher(None));
+    let shop = world.claude("shop");
+    let watcher = world.watcher(None);
     world.shows(&shop, "idle");
     kill(watcher, Signal::SIGSTOP).unwrap();
     let shop = shop.ask("ls", 0);
@@ -91,7 +93,8 @@ fn a_suspended_one_is_covered_for_and_goes_on() {
 #[test]
 fn it_outlives_its_runtime_folder_a_hung_server_and_a_new_config() {
     let world = World::with_tmux(WATCHED);
-    let (shop, watcher) = (world.claude("shop").ask("ls", 0), world.watcher(None));
+    let shop = world.claude("shop").ask("ls", 0);
+    let watcher = world.watcher(None);
     until_shown(|| world.read(".local/state/tmuster/events.jsonl"), "agent:waiting");
     until(|| fs::remove_dir_all(world.path("run/tmuster")), Result::is_ok).unwrap();
     until(|| world.path("run/tmuster/watch.lock").exists(), |exists| *exists);
@@ -113,7 +116,8 @@ fn it_outlives_its_runtime_folder_a_hung_server_and_a_new_config() {
 #[test]
 fn a_filter_that_never_ends_costs_only_itself() {
     let world = World::with_tmux(WATCHED);
-    let (shop, watcher) = (world.claude("shop"), world.watcher(None));
+    let shop = world.claude("shop");
+    let watcher = world.watcher(None);
     world.write(".config/tmuster/filters.lua", "string.rep('a', 60):match(string.rep('a*', 30) .. 'b')");
     until(|| world.processes_with("--resume-without-filters"), |count| *count == 1);
     let shop = shop.ask("ls", 0);

@@ -10,7 +10,8 @@ use crate::support::{World, until};
 /// Loads the plugin as wezterm would, with the binary only where cargo installs it.
 fn load(world: &Rc<World>, config: &str) -> Lua {
     let lua = Lua::new();
-    let (globals, spawner) = (lua.globals(), Rc::clone(world));
+    let globals = lua.globals();
+    let spawner = Rc::clone(world);
     let spawn = lua.create_function(move |_, words: Vec<String>| {
         let output = spawner.command(&words[0]).args(&words[1..]).output()?;
         Ok((

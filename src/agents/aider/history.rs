@@ -91,7 +91,8 @@ impl History {
     }
 
     fn absorb_note(&mut self, note: &str) {
-        let (conversation, after_prompt) = (&mut self.conversation, std::mem::take(&mut self.in_prompt));
+        let conversation = &mut self.conversation;
+        let after_prompt = std::mem::take(&mut self.in_prompt);
         let shell = |command: &str| text::exact(&format!("Shell: {command}"));
         if let Some(model) = note.strip_prefix("Main model: ").or_else(|| note.strip_prefix("Model: ")) {
             conversation.model = model.split(' ').next().map(str::to_owned);

@@ -90,15 +90,18 @@ fn own_history(candidate: &Candidate<'_>, path: &Path, shared: bool, probe: &mut
 fn read<'a>(candidate: &'a Candidate<'a>, own: Option<(&Path, History)>, probe: &mut Probe<'_>) -> Reading<'a> {
     let mut reading = Reading::new(candidate);
     // Even `--message` stops at a question.
-    (reading.headless, reading.doubt) = (candidate.process.tty.is_none(), Some(Doubt::Session));
+    reading.headless = candidate.process.tty.is_none();
+    reading.doubt = Some(Doubt::Session);
     let mut prompted = None;
     if let Some((path, history)) = own {
         // No line has a time.
         let written: Option<Timestamp> = files::modified(path);
         let details = &mut reading.details;
         history.conversation.fill(details);
-        (details.title, details.version) = (history.first_prompt, history.version);
-        (details.transcript, details.last_active) = (Some(path.to_owned()), written);
+        details.title = history.first_prompt;
+        details.version = history.version;
+        details.transcript = Some(path.to_owned());
+        details.last_active = written;
         prompted = Some(history.conversation.prompt.is_some());
         let at = probe.lasting(format!("aider step {}", candidate.process.id), history.steps, written);
         reading.claims.extend(history.conversation.claim().map(|claim| claim.at(at)).or(tie::Tie::Fresh.claim()));

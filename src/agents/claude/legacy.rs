@@ -67,7 +67,8 @@ impl Digest for DebugLog {
 
 /// The session whose debug log this process wrote to last, and when.
 fn in_debug_logs(candidate: &Candidate<'_>, root: &Path, probe: &mut Probe<'_>) -> Option<(String, Timestamp)> {
-    let (process, folder) = (candidate.process, root.join("debug"));
+    let process = candidate.process;
+    let folder = root.join("debug");
     // A resume goes on in an old log, which leaves the folder as it was.
     let cue = (files::modified(&folder), (probe.now.duration_since(process.started) < START_UP).then_some(probe.now));
     let logs: Vec<PathBuf> = probe.remembered(format!("debug logs {}", process.id), cue, |_| {

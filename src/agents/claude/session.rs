@@ -63,7 +63,8 @@ pub fn pids(root: &Path) -> impl Iterator<Item = u32> + use<> {
 
 impl Session {
     pub fn of(candidate: &Candidate<'_>, probe: &mut Probe<'_>) -> Option<Self> {
-        let (process, root) = (candidate.process, super::root(candidate));
+        let process = candidate.process;
+        let root = super::root(candidate);
         let own = |pid: u32, probe: &mut Probe<'_>| {
             Self::read(&root.join(format!("sessions/{pid}.json")), probe).filter(|session| session.belongs_to(process))
         };

@@ -188,7 +188,8 @@ impl<const SIDECHAIN: bool> Transcript<SIDECHAIN> {
     }
 
     fn absorb_user(&mut self, record: &Record<'_>, message: &Message<'_>) -> serde_json::Result<()> {
-        let (conversation, at) = (&mut self.conversation, record.timestamp);
+        let conversation = &mut self.conversation;
+        let at = record.timestamp;
         let blocks = message.blocks()?;
         let results = || blocks.iter().filter(|block| block.block_type == "tool_result");
         results().for_each(|result| conversation.answered(result.id, at));
@@ -212,7 +213,8 @@ impl<const SIDECHAIN: bool> Transcript<SIDECHAIN> {
     }
 
     fn absorb_assistant(&mut self, record: &Record<'_>, message: &Message<'_>) -> serde_json::Result<()> {
-        let (conversation, at) = (&mut self.conversation, record.timestamp);
+        let conversation = &mut self.conversation;
+        let at = record.timestamp;
         let blocks = message.blocks()?;
         if message.model == Some("<synthetic>") && !record.is_api_error_message {
             return Ok(());
@@ -252,7 +254,8 @@ impl<const SIDECHAIN: bool> Transcript<SIDECHAIN> {
     }
 
     fn absorb_system(&mut self, record: &Record<'_>) {
-        let (conversation, at) = (&mut self.conversation, record.timestamp);
+        let conversation = &mut self.conversation;
+        let at = record.timestamp;
         match record.subtype {
             Some("api_error") => conversation.stepped(Phase::Working, at),
             Some("compact_boundary") => conversation.context_tokens = record.compact_metadata["postTokens"].as_u64(),

@@ -69,7 +69,8 @@ struct Title {
 impl Title {
     /// `None` unless Codex set it.
     fn of(candidate: &Candidate<'_>) -> Option<Self> {
-        let (title, activity) = (candidate.title.as_deref()?.trim(), candidate.title_claim());
+        let title = candidate.title.as_deref()?.trim();
+        let activity = candidate.title_claim();
         let rest = match &activity {
             Some(_) if title.starts_with('[') => title.split_once(" | ").map_or("", |(_, rest)| rest),
             Some(_) => title.split_once(' ').map_or("", |(_, rest)| rest),
@@ -113,7 +114,8 @@ fn read<'a>(candidate: &'a Candidate<'a>, pool: &Pool, all: &[Candidate<'_>], pr
         if let Some(Claim { phase: Phase::Blocked(reason), .. }) = &mut present
             && let Some(question) = rollout.question()
         {
-            (*reason, reading.details.activity) = (Reason::Question, Some(question.to_owned()));
+            *reason = Reason::Question;
+            reading.details.activity = Some(question.to_owned());
         }
         // A command of the daemon's is no child of this process, and `exec` never asks.
         history = history.map(|claim| match claim.phase {

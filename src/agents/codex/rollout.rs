@@ -35,7 +35,8 @@ impl Transcript for Rollout {
 impl Digest for Rollout {
     fn absorb(&mut self, line: &str) {
         transcript::absorb_json(self, line, |rollout, record| {
-            let (payload, at) = (&record["payload"], transcript::time(&record["timestamp"]));
+            let payload = &record["payload"];
+            let at = transcript::time(&record["timestamp"]);
             match string(&record["type"]) {
                 "event_msg" => rollout.absorb_event(payload, at),
                 "response_item" => rollout.absorb_item(payload, at),
@@ -66,7 +67,8 @@ impl Rollout {
     }
 
     fn absorb_event(&mut self, event: &Value, at: Option<Timestamp>) {
-        let (conversation, item) = (&mut self.conversation, &event["item"]);
+        let conversation = &mut self.conversation;
+        let item = &event["item"];
         match (string(&event["type"]), string(&item["type"])) {
             ("task_started", _) => {
                 self.turn = event["turn_id"].as_str().map(str::to_owned);
@@ -110,7 +112,8 @@ impl Rollout {
 }
 
 fn describe(call: &Value) -> (String, Phase) {
-    let (name, script) = (string(&call["name"]), string(&call["input"]));
+    let name = string(&call["name"]);
+    let script = string(&call["input"]);
     let arguments: Value = serde_json::from_str(string(&call["arguments"])).unwrap_or_default();
     let patched = || script.split_once("*** ")?.1.split_once(" File: ")?.1.split(['\n', '\\']).next();
     match (name, shell_command(script).or_else(|| arguments["cmd"].as_str().map(str::to_owned)), patched()) {

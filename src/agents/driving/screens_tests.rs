@@ -7,7 +7,8 @@ use crate::terminal::tmux::glance::Glance;
 fn glance(screen: &str, shows_cursor: bool) -> Glance {
     let screen = screen.replace('^', "\x1b");
     let before = anstream::adapter::strip_str(screen.split('@').next().unwrap()).to_string();
-    let (column, row) = (before.rsplit('\n').next().unwrap().chars().count(), before.matches('\n').count());
+    let column = before.rsplit('\n').next().unwrap().chars().count();
+    let row = before.matches('\n').count();
     Glance::parse(&format!("{column} {row} {}\n{}", u8::from(shows_cursor), screen.replace('@', ""))).unwrap()
 }
 
@@ -43,7 +44,8 @@ fn an_input_box_is_told_from_a_draft_and_from_what_only_looks_like_one() {
 
 #[test]
 fn only_a_plain_yes_is_an_approval() {
-    let (one, enter) = (|| Some(Approval::Keys(&["1"])), || Some(Approval::Keys(&["Enter"])));
+    let one = || Some(Approval::Keys(&["1"]));
+    let enter = || Some(Approval::Keys(&["Enter"]));
     let table = [
         ("claude", "────\n Do you want to proceed?\n   1. Yes\n ❯ 2. Yes, always\n esc to cancel", one()),
         (

@@ -35,7 +35,8 @@ impl Digest for Chat {
             return;
         }
         transcript::absorb_json(self, line, |chat, record| {
-            let (at, text) = (transcript::time(&record["timestamp"]), words(&record["content"]));
+            let at = transcript::time(&record["timestamp"]);
+            let text = words(&record["content"]);
             match string(&record["type"]) {
                 "user" => chat.absorb_user(record, &text, at),
                 "gemini" => chat.absorb_reply(record, &text, at),
@@ -59,7 +60,8 @@ impl Chat {
         self.summary = settings["summary"].as_str().map(str::to_owned).or(self.summary.take());
         self.resuming |= settings["sessionId"].is_string();
         if let Some(at) = transcript::time(&settings["lastUpdated"]).filter(|_| self.resuming) {
-            (self.resumed, self.resuming) = (Some(at), false);
+            self.resumed = Some(at);
+            self.resuming = false;
         }
     }
 

@@ -67,7 +67,8 @@ impl Adapter for Gemini {
 
 /// Two projects can have one base name, so the folder is looked up.
 fn project(candidate: &Candidate<'_>, probe: &mut Probe<'_>) -> Option<PathBuf> {
-    let (root, folder) = (candidate.home(HOME_VARIABLE, "").join(".gemini"), candidate.folder.as_ref()?.to_str()?);
+    let root = candidate.home(HOME_VARIABLE, "").join(".gemini");
+    let folder = candidate.folder.as_ref()?.to_str()?;
     let slug: String = probe.constant(format!("gemini project {} {folder}", candidate.process.id), || {
         let index: Value = serde_json::from_str(&files::read(&root.join("projects.json")).ok()?).ok()?;
         Some(index["projects"][folder].as_str()?.to_owned())
@@ -91,7 +92,8 @@ fn sessions(project: &Path, oldest: Timestamp, probe: &mut Probe<'_>) -> (Vec<Se
 }
 
 fn prospect<'a>(session: &'a Session, all: &[Session], typed: &'a [Entry]) -> Prospect<'a> {
-    let (opened, conversation) = (session.chat.resumed.or(session.created), &session.chat.conversation);
+    let opened = session.chat.resumed.or(session.created);
+    let conversation = &session.chat.conversation;
     let only =
         |is_its: &dyn Fn(&Entry) -> bool| match typed.iter().filter(|entry| is_its(entry)).collect::<Vec<&Entry>>()[..]
         {
@@ -127,8 +129,8 @@ fn read<'a>(candidate: &'a Candidate<'a>, tie: Tie, sessions: &[Session], probe:
         let Session { id, path, chat, .. } = &sessions[index];
         chat.conversation.fill(&mut reading.details);
         reading.details.title = chat.summary.clone().or_else(|| transcript::first_prompt::<Chat>(path, probe));
-        (reading.details.session_id, reading.details.transcript) =
-            (id.contains('-').then(|| id.clone()), Some(path.clone()));
+        reading.details.session_id = id.contains('-').then(|| id.clone());
+        reading.details.transcript = Some(path.clone());
         history = chat.conversation.claim().map(|claim| probe.unless_running(claim, candidate.process)).or(history);
     }
     let mut title = candidate.title_claim();

@@ -89,8 +89,9 @@ impl Database {
     fn sessions(&self, condition: &str, parameters: impl Params) -> Result<Vec<Session>> {
         let session = |row: &Row<'_>| {
             let text = |column: &str| row.get::<_, String>(column).ok();
-            let (id, title, folder) =
-                (row.get("id")?, text("title").unwrap_or_default(), text("directory").map(PathBuf::from));
+            let id = row.get("id")?;
+            let title = text("title").unwrap_or_default();
+            let folder = text("directory").map(PathBuf::from);
             Ok(text("parent_id").is_none().then(|| Session {
                 id,
                 title,

@@ -50,7 +50,8 @@ impl Digest for Log {
         } else if message.starts_with("asking") {
             run.asked = at;
         } else if run.began.is_none() {
-            (run.began, run.folder) = (at, field(message, "directory=").map(PathBuf::from));
+            run.began = at;
+            run.folder = field(message, "directory=").map(PathBuf::from);
         }
         self.runs.push(run);
         self.runs.drain(..self.runs.len().saturating_sub(RUNS));

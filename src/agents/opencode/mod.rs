@@ -116,9 +116,12 @@ fn read<'a>(candidate: &'a Candidate<'a>, all: &[Candidate<'_>], probe: &mut Pro
     let details = &mut reading.details;
     turn.conversation.fill(details);
     details.title = Some(session.title).filter(|title| !database::is_placeholder(title)).or(turn.first_prompt);
-    (details.session_id, details.slug, details.version) = (Some(session.id), session.slug, session.version);
+    details.session_id = Some(session.id);
+    details.slug = session.slug;
+    details.version = session.version;
     details.folder = session.folder.or(details.folder.take());
-    (details.subagents, details.transcript) = (turn.subagents, Some(path));
+    details.subagents = turn.subagents;
+    details.transcript = Some(path);
     reading
 }
 

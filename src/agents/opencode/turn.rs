@@ -69,13 +69,16 @@ fn words(parts: &[(String, Value)]) -> String {
 }
 
 fn absorb(conversation: &mut Conversation, message: &Value, parts: &[(String, Value)]) {
-    let (created, completed) = (time(&message["time"]["created"]), time(&message["time"]["completed"]));
+    let created = time(&message["time"]["created"]);
+    let completed = time(&message["time"]["completed"]);
     if message["role"] == "user" {
         // A prompt sent in mid-turn is queued, and answers no dialog.
-        let (calls, last) = (std::mem::take(&mut conversation.calls), conversation.last);
+        let calls = std::mem::take(&mut conversation.calls);
+        let last = conversation.last;
         conversation.prompted(&words(parts), created);
         if !calls.is_empty() {
-            (conversation.calls, conversation.last) = (calls, last);
+            conversation.calls = calls;
+            conversation.last = last;
         }
         return;
     }

@@ -109,7 +109,8 @@ fn read<'a>(candidate: &'a Candidate<'a>, tie: Tie, sessions: &[Session], probe:
         file.conversation.fill(details);
         details.session_name.clone_from(&file.name);
         details.title = file.name.clone().or_else(|| transcript::first_prompt::<SessionFile>(path, probe));
-        (details.session_id, details.transcript) = (Some(id.clone()), Some(path.clone()));
+        details.session_id = Some(id.clone());
+        details.transcript = Some(path.clone());
         history = file.claim(probe.now).map(|claim| probe.unless_running(claim, candidate.process)).or(history);
     }
     // Past start-up, only `pi -p` leaves its terminal in line mode, and it exits when its turn ends.

@@ -72,9 +72,10 @@ impl Handle {
     pub fn observe(&self) -> Result<Observed> {
         let observed = refresh::look().observed.into_iter().find(|each| each.process == self.process);
         let observed = observed.ok_or_else(|| self.refusal("has exited"))?;
-        match observed.agent.is_in_pane(&self.socket, &self.pane) {
-            true => Ok(observed),
-            false => Err(self.refusal("is no longer in its pane; try again")),
+        if observed.agent.is_in_pane(&self.socket, &self.pane) {
+            Ok(observed)
+        } else {
+            Err(self.refusal("is no longer in its pane; try again"))
         }
     }
 
@@ -109,9 +110,10 @@ impl Handle {
     /// Otherwise the keys would go to a shell.
     fn ensure_foreground(&self) -> Result<()> {
         let process = Native.find(self.shown_by).ok_or_else(|| self.refusal("has exited"))?;
-        match process.stopped || !process.foreground {
-            true => Err(self.refusal("is suspended or in the background; bring it back with `fg`")),
-            false => Ok(()),
+        if process.stopped || !process.foreground {
+            Err(self.refusal("is suspended or in the background; bring it back with `fg`"))
+        } else {
+            Ok(())
         }
     }
 

@@ -25,8 +25,10 @@ pub fn of(
     limit: Option<Duration>,
     on_request: impl Fn(&Observed),
 ) -> Result<String> {
-    let (began, name) = (Instant::now(), &begun.agent.name);
-    let (mut at_rest_since, patience) = (None, WRITING + Duration::from_millis(prompt.text().len() as u64));
+    let began = Instant::now();
+    let name = &begun.agent.name;
+    let mut at_rest_since = None;
+    let patience = WRITING + Duration::from_millis(prompt.text().len() as u64);
     loop {
         let look = refresh::look();
         let now = look.observed.iter().find(|each| each.process == begun.process);

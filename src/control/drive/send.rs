@@ -83,7 +83,8 @@ impl Prompt {
             .strip_prefix('[')
             .and_then(|rest| rest.strip_suffix(']'))
             .filter(|label| !label.contains(['[', '\n']));
-        let (whole, part) = (essence(&self.text), essence(shown));
+        let whole = essence(&self.text);
+        let part = essence(shown);
         label.is_some_and(|label| label.to_lowercase().starts_with("paste"))
             || (!shown.is_empty() && whole == part)
             || (self.is_command() && part.strip_prefix(&whole).is_some_and(|hint| hint.starts_with(['[', '<'])))

@@ -56,9 +56,10 @@ pub fn jobs(rules: &[Rule], events: &[Event], depth: u32) -> Vec<Job> {
 impl Job {
     pub fn run(&self) {
         for (event, depth) in &self.events {
-            let outcomes = match *depth > DEEPEST {
-                true => vec![Err(anyhow!("{DEEPEST} rules in a row led to that, so it was not run; break the loop"))],
-                false => vec![self.prompt_for(event, *depth), self.run_for(event, *depth)],
+            let outcomes = if *depth > DEEPEST {
+                vec![Err(anyhow!("{DEEPEST} rules in a row led to that, so it was not run; break the loop"))]
+            } else {
+                vec![self.prompt_for(event, *depth), self.run_for(event, *depth)]
             };
             for error in outcomes.into_iter().filter_map(Result::err) {
                 log::swallow(&format!("the rule at {} failed on {}: {error:#}", self.rule.origin, event.event));
@@ -80,7 +81,8 @@ impl Job {
     }
 
     fn slot(&self) -> Result<Lock> {
-        let (cache, mut hasher) = (Cache::open()?, DefaultHasher::new());
+        let cache = Cache::open()?;
+        let mut hasher = DefaultHasher::new();
         self.rule.origin.hash(&mut hasher);
         let take = |slot: usize| cache.lock(&format!("rules/{:x}.{slot}", hasher.finish()), Duration::ZERO).transpose();
         (0..RUNS_AT_ONCE).find_map(take).with_context(|| format!("{RUNS_AT_ONCE} runs of it are still under way"))?

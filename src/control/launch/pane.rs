@@ -76,11 +76,14 @@ fn new_session(socket: &str, plan: &Plan) -> Result<String> {
 }
 
 pub fn launch(mut plan: Plan, socket: &str, spot: &Spot<'_>, tenure: Tenure) -> Result<Launched> {
-    let (tmux, handover, binary) = (Tmux(socket), Handover::new()?, paths::own_binary()?);
+    let tmux = Tmux(socket);
+    let handover = Handover::new()?;
+    let binary = paths::own_binary()?;
     if plan.record.arguments.iter().any(|word| word == plan::HISTORY_FLAG) {
         files::create_private_folder(&paths::data()?.join("histories"))?;
     }
-    let (binary, fifo) = (binary.to_string_lossy(), handover.fifo.to_string_lossy());
+    let binary = binary.to_string_lossy();
+    let fifo = handover.fifo.to_string_lossy();
     let in_shell = tenure == Tenure::Free { in_shell: true };
     let shell: &[&str] = if in_shell { &["/bin/sh", "-c", THEN_A_SHELL, "sh"] } else { &[] };
     let command = [shell, &[&binary, "become", &fifo]].concat();
@@ -95,7 +98,9 @@ pub fn launch(mut plan: Plan, socket: &str, spot: &Spot<'_>, tenure: Tenure) -> 
         pane: pane.id.clone(),
     };
     if tenure == Tenure::Managed {
-        (plan.record.run, plan.record.lifecycle, plan.record.is_note) = (Some(run.clone()), Lifecycle::Starting, false);
+        plan.record.run = Some(run.clone());
+        plan.record.lifecycle = Lifecycle::Starting;
+        plan.record.is_note = false;
         plan.record.save()?;
         Marks::update(&run.machine, |marks| {
             marks.entry(run.process).give(&plan.record.name, Some(Lifecycle::Starting))
@@ -152,8 +157,8 @@ impl Launched {
     /// Returns once it takes input, or has begun on its first prompt. On most errors it is left running.
     pub fn await_up(&self, limit: Duration) -> Result<Agent> {
         let name = &self.plan.record.name;
-        let (mut first_up, settling) =
-            (None, if self.plan.record.session.has_begun { RESUMING } else { Duration::ZERO });
+        let mut first_up = None;
+        let settling = if self.plan.record.session.has_begun { RESUMING } else { Duration::ZERO };
         let up = poll(limit, || {
             let look = refresh::look();
             let index = look.observed.iter().position(|each| self.holds(each, &look) && self.is_up(each, &look));

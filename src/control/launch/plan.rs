@@ -118,8 +118,8 @@ impl Plan {
                 .map_err(|_| declined(format!("{other} is not set, and {} needs it; {advice}", record.name)))?;
             environment.insert(name.clone(), Some(value));
         }
-        let (arguments, safe_arguments) =
-            ([words, &record.arguments].concat(), kind.flags().sort(&record.arguments).safe);
+        let arguments = [words, &record.arguments].concat();
+        let safe_arguments = kind.flags().sort(&record.arguments).safe;
         Ok(Self {
             record,
             label: kind.manifest.label.clone(),

@@ -49,7 +49,8 @@ pub fn find<'a>(name: &str, folder: Option<&Path>, look: &'a Look) -> Result<Way
 }
 
 fn plan(record: Record, look: &Look) -> Result<Plan> {
-    let (name, kind) = (record.name.clone(), look.catalogue.require(&record.kind)?);
+    let name = record.name.clone();
+    let kind = look.catalogue.require(&record.kind)?;
     start::ensure_folder_remains(&record)?;
     if record.session.id.is_some() && !record.session.has_begun {
         // It is known to be empty, so a new one is the same.

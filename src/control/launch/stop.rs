@@ -20,7 +20,8 @@ const TERMINATING: Duration = Duration::from_secs(4);
 
 /// Returns the signal that it took, if any. The caller holds the claim on its name.
 pub fn stop(look: &Look, observed: &Observed) -> Result<Option<Signal>> {
-    let (agent, is_managed) = (&observed.agent, observed.agent.lifecycle.is_some());
+    let agent = &observed.agent;
+    let is_managed = observed.agent.lifecycle.is_some();
     if is_managed {
         Record::update(&agent.name, |record| record.lifecycle = Lifecycle::Stopping)?;
         Marks::update(&process::machine(), |marks| {
@@ -57,7 +58,8 @@ pub fn conclude(name: &str) -> Result<()> {
         end(run.process)?;
     }
     roster::strike(run.process)?;
-    let (tmux, pid) = (Tmux(&run.socket), run.process.pid);
+    let tmux = Tmux(&run.socket);
+    let pid = run.process.pid;
     let _no_such_pane = poll(Duration::from_millis(300), || panes::ending(tmux, &run.pane, pid))
         .and_then(|_| panes::close_if_dead(tmux, &run.pane, pid));
     Ok(())

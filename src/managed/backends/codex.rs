@@ -83,7 +83,9 @@ fn rules(blueprint: &Blueprint, setup: &Setup) -> Result<String> {
 
 /// It expands nothing, and has keys of its own for the variables that it is to pass on.
 fn server(Server { command, arguments, variables, url, headers }: &Server, setup: &mut Setup) -> Result<Value> {
-    let (mut literal, mut passed, mut bearer) = (BTreeMap::new(), BTreeMap::new(), None);
+    let mut literal = BTreeMap::new();
+    let mut passed = BTreeMap::new();
+    let mut bearer = None;
     for (name, value) in variables.iter().chain(headers) {
         match (reference(value), value.strip_prefix("Bearer ").and_then(reference)) {
             (Some(other), _) => drop(passed.insert(name, other)),

@@ -47,15 +47,14 @@ pub fn pi(blueprint: &Blueprint, setup: &mut Setup) -> Result<()> {
 
 pub fn declared(blueprint: &Blueprint, setup: &mut Setup) -> Result<()> {
     ensure_only_words(blueprint, setup)?;
-    match blueprint.instructions.is_empty()
+    if blueprint.instructions.is_empty()
         && blueprint.skills.is_empty()
         && blueprint.plugins.is_empty()
         && blueprint.provider.is_none()
     {
-        true => Ok(()),
-        false => {
-            Err(setup.cannot("be given instructions, skills, plugins or a provider, since its flags are not known"))
-        }
+        Ok(())
+    } else {
+        Err(setup.cannot("be given instructions, skills, plugins or a provider, since its flags are not known"))
     }
 }
 
@@ -63,8 +62,9 @@ fn ensure_only_words(blueprint: &Blueprint, setup: &Setup) -> Result<()> {
     if let Some((.., rule)) = permission::each(&blueprint.permissions).next() {
         return Err(setup.cannot(&permission::unenforceable(rule)));
     }
-    match blueprint.servers.is_empty() && blueprint.subagents.is_empty() {
-        true => Ok(()),
-        false => Err(setup.cannot("be given MCP servers or subagents at launch")),
+    if blueprint.servers.is_empty() && blueprint.subagents.is_empty() {
+        Ok(())
+    } else {
+        Err(setup.cannot("be given MCP servers or subagents at launch"))
     }
 }

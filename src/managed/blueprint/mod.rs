@@ -107,7 +107,8 @@ pub fn read(library: &Library, item: &Item) -> Blueprint {
 
 /// For a fault of the whole, at the first line that holds what it quotes.
 pub fn locate(item: &Item, cause: &str) -> String {
-    let (text, quoted) = (item.text().unwrap_or_default(), cause.split('"').nth(1));
+    let text = item.text().unwrap_or_default();
+    let quoted = cause.split('"').nth(1);
     let line = quoted.and_then(|quoted| text.lines().position(|line| line.contains(quoted))).unwrap_or_default();
     format!("{}:{}: {cause}", item.main_file().display(), line + 1)
 }
@@ -140,7 +141,8 @@ impl Gathering<'_> {
             return Ok(());
         }
         self.blueprint.items.push(item.clone());
-        let (file, text) = (item.main_file().display().to_string(), item.text().map_err(|error| format!("{error:#}"))?);
+        let file = item.main_file().display().to_string();
+        let text = item.text().map_err(|error| format!("{error:#}"))?;
         let mut reader = Reader::new(&file, &text, "");
         self.path.push(item.clone());
         let outcome = self.absorb(item, &text, &mut reader);

@@ -151,11 +151,10 @@ impl Library {
         let on_shelf = || self.items.iter().filter(|item| item.shelf == shelf);
         on_shelf().find(|item| item.full_name().to_lowercase() == name.to_lowercase()).ok_or_else(|| {
             let names: Vec<String> = on_shelf().map(Item::full_name).collect();
-            declined(match names.is_empty() {
-                true => {
-                    format!("unknown {shelf} \"{name}\"; the library has none, so add it with `tmuster library add`")
-                }
-                false => not_among(name, &shelf.to_string(), &names.iter().map(String::as_str).collect::<Vec<&str>>()),
+            declined(if names.is_empty() {
+                format!("unknown {shelf} \"{name}\"; the library has none, so add it with `tmuster library add`")
+            } else {
+                not_among(name, &shelf.to_string(), &names.iter().map(String::as_str).collect::<Vec<&str>>())
             })
         })
     }
@@ -193,7 +192,8 @@ fn shelved(root: &Path, origin: &Origin) -> Vec<Item> {
 
 /// A source has a library's folders, at its top or in `library/`. Its skills may be anywhere.
 pub fn of_source(source: &Source) -> Result<Vec<Item>> {
-    let (root, origin) = (source.root()?, Origin::Source(source.clone()));
+    let root = source.root()?;
+    let origin = Origin::Source(source.clone());
     let mut items = [shelved(&root.join("library"), &origin), shelved(&root, &origin)].concat();
     items.retain(|item| item.shelf != Shelf::Skill);
     let entries = WalkDir::new(&root).max_depth(SKILL_DEPTH).sort_by_file_name().into_iter().flatten();

@@ -25,7 +25,8 @@ pub fn populate(recording: &mut Recording, screen: &str) {
 
     for path in files::entries(&recording.home.path().join(".claude/sessions")) {
         let file: Value = serde_json::from_str(&fs::read_to_string(path).unwrap()).unwrap();
-        let (other, ticks) = (file["pid"].as_u64().unwrap() as u32, text(&file["procStart"]).parse().unwrap());
+        let other = file["pid"].as_u64().unwrap() as u32;
+        let ticks = text(&file["procStart"]).parse().unwrap();
         let new = |name, arguments: &[&str]| Recorded::new(other, ticks, name, arguments, &text(&file["cwd"]));
         let mut recorded = match (file["kind"].as_str(), file["entrypoint"].as_str()) {
             (Some("bg"), _) => new("claude.exe", &["claude bg-spare", "--bg-spare", "x.sock"]),
@@ -265,7 +266,8 @@ fn an_attached_background_session_is_in_the_viewers_pane() {
 
 #[test]
 fn a_torn_session_file_keeps_its_last_reading() {
-    let (recording, mut memory) = (current("permission-prompt"), Memory::default());
+    let recording = current("permission-prompt");
+    let mut memory = Memory::default();
     let before = recording.look(&mut memory);
     edit(session_file(&recording), |text| text[..200].to_owned());
     assert_eq!(recording.look(&mut memory), before);

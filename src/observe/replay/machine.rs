@@ -106,7 +106,8 @@ impl Recording {
     }
 
     pub fn look(&self, memory: &mut Memory) -> Vec<Agent> {
-        let (kinds, table) = (Catalogue::built_in().kinds, Table::sweep(self));
+        let kinds = Catalogue::built_in().kinds;
+        let table = Table::sweep(self);
         let shown = || self.processes.iter().filter_map(|each| Some((&each.process, each.pane.as_ref()?)));
         let panes = shown().map(|(process, (title, _))| Pane {
             id: format!("%{}", process.id.pid),

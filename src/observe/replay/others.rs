@@ -18,7 +18,8 @@ fn pid(value: &Value) -> u32 {
 
 /// `screens` are the recorded agent's and its sibling's.
 pub fn populate(recording: &mut Recording, screens: [String; 2]) {
-    let (truth, home) = (recording.truth.clone(), recording.home.path().to_owned());
+    let truth = recording.truth.clone();
+    let home = recording.home.path().to_owned();
     let moved =
         |path: &Value| PathBuf::from(path.as_str().unwrap_or_default().replace("/home/dev", home.to_str().unwrap()));
     let sibling = if truth["other"].is_object() { &truth["other"] } else { &truth["other_agents"][0] };
@@ -32,7 +33,8 @@ pub fn populate(recording: &mut Recording, screens: [String; 2]) {
             Some(seconds) => Timestamp::from_millisecond((seconds * 1_000.0) as i64).unwrap(),
             None => facts["started_at"].as_str().unwrap().parse().unwrap(),
         };
-        (process.id.start, process.parent) = (process.started.as_millisecond() as u64, pid(&facts["ppid"]));
+        process.id.start = process.started.as_millisecond() as u64;
+        process.parent = pid(&facts["ppid"]);
         // Without session ids, a process on a terminal shares its wrapper's.
         let wrapper =
             recording.processes.iter().find(|other| other.process.id.pid == process.parent && facts["has_tty"] == true);

@@ -123,8 +123,13 @@ fn parse_stat(pid: u32, stat: &str, booted: Timestamp) -> Option<Process> {
     let mut fields = stat.rsplit_once(')')?.1.split_ascii_whitespace();
     let state = fields.next().filter(|state| !matches!(*state, "Z" | "X"))?;
     let mut number = |skipped: usize| fields.nth(skipped)?.parse::<i64>().ok();
-    let (parent, group, session, tty, foreground) = (number(0)?, number(0)?, number(0)?, number(0)?, number(0)?);
-    let (flags, start) = (number(0)?, number(12)?);
+    let parent = number(0)?;
+    let group = number(0)?;
+    let session = number(0)?;
+    let tty = number(0)?;
+    let foreground = number(0)?;
+    let flags = number(0)?;
+    let start = number(12)?;
     Some(Process {
         id: ProcessId { pid, start: start.try_into().ok()? },
         parent: parent.try_into().ok()?,

@@ -58,7 +58,8 @@ fn tty_path(device: u32) -> Option<String> {
 }
 
 fn closely<T>(pid: u32, what: ProcessRefreshKind, read: impl FnOnce(&sysinfo::Process) -> Option<T>) -> Option<T> {
-    let (mut system, pid) = (System::new().ok()?, Pid::from_u32(pid));
+    let mut system = System::new().ok()?;
+    let pid = Pid::from_u32(pid);
     system.refresh_processes_specifics(ProcessesToUpdate::Some(&[pid]), false, what.without_tasks());
     read(system.process(pid)?)
 }
@@ -127,7 +128,8 @@ impl Processes for MacOs {
     }
 
     fn open_files(&self, pid: u32) -> Vec<PathBuf> {
-        let (room, pid) = (facts(pid).map_or(0, |facts| facts.pbi_nfiles as usize), pid as c_int);
+        let room = facts(pid).map_or(0, |facts| facts.pbi_nfiles as usize);
+        let pid = pid as c_int;
         // SAFETY: both records are plain integers, and libproc keeps to the size given.
         let descriptors: Vec<libc::proc_fdinfo> =
             unsafe { records(room, |buffer, size| libc::proc_pidinfo(pid, libc::PROC_PIDLISTFDS, 0, buffer, size)) };

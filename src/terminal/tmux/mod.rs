@@ -38,7 +38,9 @@ pub struct Inside {
 impl Inside {
     pub fn parse(variable: &str) -> Option<Self> {
         let mut parts = variable.rsplitn(3, ',');
-        let (session, _server_pid, socket) = (parts.next()?, parts.next()?, parts.next()?);
+        let session = parts.next()?;
+        let _server_pid = parts.next()?;
+        let socket = parts.next()?;
         Some(Self { socket: socket.to_owned(), session: format!("${session}") })
     }
 

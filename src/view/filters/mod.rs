@@ -67,7 +67,8 @@ impl Script {
             return Err(format!("{}: it did not finish", self.path.display()));
         }
         let line = Arc::new(AtomicUsize::new(1));
-        let (tracked, source) = (Arc::clone(&line), self.source);
+        let tracked = Arc::clone(&line);
+        let source = self.source;
         // No hook can stop a loop around `pcall` or a pattern that backtracks, so the script gets a thread to be left on.
         let outcome = command::within(PATIENCE, move || {
             let lua = sandbox::new(tracked, PATIENCE).map_err(|error| error.to_string())?;
@@ -114,7 +115,8 @@ fn apply(
     let mut line = None;
     if let Some(status) = status {
         let kept: Vec<&Agent> = shown.iter().map(|(_, index, _)| &agents[*index].0).collect();
-        let (tables, default) = (lua.to_value_with(&kept, options)?, default_line(kept));
+        let tables = lua.to_value_with(&kept, options)?;
+        let default = default_line(kept);
         let own = returned::<String>(lua, "status", "a string", status.call((tables, default.as_str()))?)?;
         line = own.filter(|own| *own != default).map(|own| text::brief(&own).unwrap_or_default());
     }

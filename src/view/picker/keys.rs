@@ -76,18 +76,21 @@ impl Desk {
         let deeds: [(char, Make); 4] =
             [('y', Deed::Approve), ('x', Deed::Deny), ('t', |_| Deed::Interrupt), ('z', |_| Deed::Snooze)];
         for (letter, make) in deeds {
-            let (desk, orders) = (self.clone(), orders.clone());
+            let desk = self.clone();
+            let orders = orders.clone();
             bind(keymap, control(letter), move |app| match desk.shown(app) {
                 Ok((agent, screen)) => order(app, &orders, (agent, make(screen))),
                 Err(cause) => tell(app, cause),
             });
         }
-        let (desk, orders) = (self.clone(), orders.clone());
+        let desk = self.clone();
+        let orders = orders.clone();
         bind(keymap, control('s'), move |app| desk.compose(app, &orders));
     }
 
     fn shown(&self, app: &App) -> Result<(Agent, Option<Glance>), &'static str> {
-        let (state, selected) = (self.state(), app.item_list.selected());
+        let state = self.state();
+        let selected = app.item_list.selected();
         let is_selected =
             |(agent, _): &(Agent, _)| selected.as_ref().and_then(agent_of).is_some_and(|other| other.pid == agent.pid);
         let shown = state
@@ -95,22 +98,26 @@ impl Desk {
             .clone()
             .filter(is_selected)
             .ok_or("Nothing was done: the preview shows no selected agent")?;
-        match state.unread_until > Some(Instant::now()) {
-            true => Err("Nothing was done: the preview has only just changed"),
-            false => Ok(shown),
+        if state.unread_until > Some(Instant::now()) {
+            Err("Nothing was done: the preview has only just changed")
+        } else {
+            Ok(shown)
         }
     }
 
     fn compose(&self, app: &mut App, orders: &Sender<Order>) {
         let Some(selected) = app.item_list.selected() else { return };
         let Some(agent) = agent_of(&selected).cloned() else { return };
-        let (query, mut keymap) = (std::mem::take(&mut app.input.value), KeyMap::default());
+        let query = std::mem::take(&mut app.input.value);
+        let mut keymap = KeyMap::default();
         for (key, sends) in [(KeyCode::Enter, true), (KeyCode::Esc, false)] {
-            let (desk, orders) = (self.clone(), orders.clone());
+            let desk = self.clone();
+            let orders = orders.clone();
             bind(&mut keymap, key.into(), move |app| desk.finish(app, sends.then_some(&orders)));
         }
-        (app.input.prompt, app.header.header, app.options.disabled) =
-            (format!("to {}> ", agent.name), COMPOSING.to_owned(), true);
+        app.input.prompt = format!("to {}> ", agent.name);
+        app.header.header = COMPOSING.to_owned();
+        app.options.disabled = true;
         app.input.move_to_end();
         super::show(app, vec![Arc::clone(&selected.item)], vec![selected], 0);
         self.state().composing =
@@ -120,8 +127,10 @@ impl Desk {
     fn finish(&self, app: &mut App, orders: Option<&Sender<Order>>) {
         let Some(Composing { agent, query, keymap }) = self.state().composing.take() else { return };
         let line = std::mem::replace(&mut app.input.value, query);
-        (app.input.prompt, app.header.header) = (PROMPT.to_owned(), HEADER.to_owned());
-        (app.options.keymap, app.options.disabled) = (keymap, false);
+        app.input.prompt = PROMPT.to_owned();
+        app.header.header = HEADER.to_owned();
+        app.options.keymap = keymap;
+        app.options.disabled = false;
         app.input.move_to_end();
         if let Some(orders) = orders {
             order(app, orders, (agent, Deed::Send(line)));

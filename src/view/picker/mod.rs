@@ -43,7 +43,9 @@ pub type Act<'a> = &'a (dyn Fn(Order) -> String + Sync);
 /// `follow` gives the rows anew. Without `act` there are no keys but those that choose.
 pub fn pick(rows: Vec<Row>, frame: Frame, follow: impl Fn() -> Vec<Row> + Send, act: Option<Act<'_>>) -> Result<Agent> {
     let failed = |error| anyhow!("the picker failed: {error}");
-    let (desk, (orders, inbox), is_open) = (Desk::default(), mpsc::channel(), AtomicBool::new(true));
+    let desk = Desk::default();
+    let (orders, inbox) = mpsc::channel();
+    let is_open = AtomicBool::new(true);
     let mut options = options(frame, rows.len())?;
     if act.is_some() {
         desk.bind(&mut options.keymap, &orders);
@@ -52,7 +54,9 @@ pub fn pick(rows: Vec<Row>, frame: Frame, follow: impl Fn() -> Vec<Row> + Send, 
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let _in_runtime = runtime.enter();
     let mut skim = Skim::new_items(options, rows.into_iter().map(|row| row.on(&desk))).map_err(failed)?;
-    let (events, desk, is_open) = (skim.event_sender(), &desk, &is_open);
+    let events = skim.event_sender();
+    let desk = &desk;
+    let is_open = &is_open;
     let outcome = std::thread::scope(|scope| {
         // An order that is under way when the picker closes is seen through.
         let worker = scope.spawn(move || {
@@ -141,7 +145,8 @@ fn replace_rows(app: &mut App, rows: &[Row], only: Option<u32>) -> Vec<Event> {
         position = found.iter().position(|each| agent_of(each).is_some_and(is_same)).unwrap_or_else(|| {
             let row = rows.iter().find(|row| is_same(&row.agent)).cloned().unwrap_or_else(|| old.exited());
             let mut kept = selected.clone();
-            (kept.item, kept.matched_range) = (Arc::new(row), None);
+            kept.item = Arc::new(row);
+            kept.matched_range = None;
             items.extend((!rows.iter().any(|row| is_same(&row.agent))).then(|| Arc::clone(&kept.item)));
             found.insert(0, kept);
             0

@@ -88,7 +88,9 @@ fn styled(text: String) -> String {
 }
 
 pub fn rows(scene: &Scene<'_>) -> Vec<Row> {
-    let (agents, now, config) = (&scene.agents, scene.now, Arc::new(scene.config.clone()));
+    let agents = &scene.agents;
+    let now = scene.now;
+    let config = Arc::new(scene.config.clone());
     let widest = |cell: fn(&Agent) -> &str, most: usize| {
         agents.iter().map(|agent| width::cells(cell(agent))).max().unwrap_or_default().min(most)
     };

@@ -68,7 +68,8 @@ pub fn changes(current: &Settings, defaults: &Settings) -> Vec<(&'static str, St
     let decorate = current.switch("@tmuster-decorate");
     let mut changes = Vec::new();
     for slot in [SEGMENT, WINDOW, CURRENT_WINDOW, BORDER] {
-        let (format, default) = (current.option(slot.format), defaults.option(slot.format));
+        let format = current.option(slot.format);
+        let default = defaults.option(slot.format);
         if decorate == Some(false) {
             changes.extend((format == slot.decorate(default, default)).then(|| (slot.format, default.to_owned())));
         } else if !slot.is_placed(current) && (format == default || decorate == Some(true)) {
@@ -97,12 +98,15 @@ pub fn inspect(settings: &Settings) -> Vec<Part> {
     let borders = (settings.option("pane-border-status") != "off").then_some(BORDER);
     let slots = [SEGMENT, WINDOW, CURRENT_WINDOW].into_iter().chain(borders);
     let mut parts: Vec<Part> = slots
-        .map(|slot| match slot.is_placed(settings) {
-            true => Part { summary: format!("{} shows {}", slot.format, slot.shows), advice: None },
-            false => Part {
-                summary: format!("{} is your own, and has no badges", slot.format),
-                advice: Some(format!("after your theme, add: set -ag {} '{}'", slot.format, slot.snippet())),
-            },
+        .map(|slot| {
+            if slot.is_placed(settings) {
+                Part { summary: format!("{} shows {}", slot.format, slot.shows), advice: None }
+            } else {
+                Part {
+                    summary: format!("{} is your own, and has no badges", slot.format),
+                    advice: Some(format!("after your theme, add: set -ag {} '{}'", slot.format, slot.snippet())),
+                }
+            }
         })
         .collect();
     let number = |name: &str| settings.option(name).parse::<u32>().unwrap_or_default();

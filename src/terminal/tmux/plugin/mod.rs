@@ -24,7 +24,8 @@ pub struct Part {
 
 /// Returns the settings that it could not follow; the rest is loaded regardless.
 pub fn load(tmux: Tmux<'_>) -> Result<Vec<String>> {
-    let (current, defaults) = (Settings::read(tmux)?, Settings::defaults()?);
+    let current = Settings::read(tmux)?;
+    let defaults = Settings::defaults()?;
     let binary = paths::own_binary()?;
     let binary = binary.to_string_lossy();
     tmux.run(&["@tmuster-bin", "@tmuster-watcher"].map(|name| set_global(name, &binary)))?;
