@@ -7,6 +7,7 @@ use anyhow::{Context, Result};
 use super::driving::flags::Flags;
 use super::manifest::Manifest;
 use super::{Adapter, aider, claude, codex, declared, gemini, opencode, pi};
+use crate::model::text;
 use crate::system::{files, paths};
 
 const BUILT_IN: &[(&str, &str, &dyn Adapter)] = &[
@@ -93,7 +94,7 @@ impl Catalogue {
     }
 
     fn read(&mut self, path: &Path) -> Result<()> {
-        let name = crate::model::text::line(&path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase());
+        let name = text::line(&path.file_stem().unwrap_or_default().to_string_lossy().to_lowercase());
         // Editors and macOS leave hidden files beside the real one.
         if name.starts_with('.') {
             return Ok(());

@@ -6,11 +6,12 @@ use anyhow::Result;
 use clap::Args;
 
 use super::{output, target};
+use crate::control::drive::Handle;
 use crate::control::drive::answer::{self, Answer, Request};
-use crate::control::drive::{Handle, poll};
 use crate::control::refresh;
 use crate::model::status::Reason;
 use crate::observe::Look;
+use crate::system::patience::poll;
 
 const WRITING: Duration = Duration::from_millis(1_500);
 

@@ -3,7 +3,7 @@ use clap::{Args, CommandFactory};
 use clap_complete::Shell;
 
 use super::{Cli, output, target};
-use crate::control::refresh;
+use crate::control::snapshot;
 
 /// What clap cannot know: that a `NAME` is one of the live agents.
 const BASH_NAMES: &str = r#"
@@ -55,5 +55,5 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 }
 
 pub fn print_names() -> Result<()> {
-    refresh::snapshot(None).agents.iter().try_for_each(|agent| output::raw(&agent.name))
+    snapshot::current(None).agents.iter().try_for_each(|agent| output::raw(&agent.name))
 }

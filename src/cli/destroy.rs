@@ -22,7 +22,7 @@ pub struct Arguments {
 pub fn run(arguments: &Arguments) -> Result<()> {
     let name = target::proper_name(&refresh::look(), &arguments.name)?;
     let _claim = Record::claim(&name)?;
-    let record = lifecycle::stored(&name)?
+    let record = Record::managed(&name)?
         .ok_or_else(|| declined(format!("{name} is not managed; to end it, use: tmuster stop")))?;
     if !arguments.keep {
         lifecycle::destroy(&record, arguments.force, &refresh::look())?;

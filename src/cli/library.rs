@@ -13,7 +13,7 @@ use crate::managed::trust::Petition;
 use crate::managed::{blueprint, design};
 use crate::model::refusal::declined;
 use crate::model::text;
-use crate::view::table;
+use crate::view::columns;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -132,7 +132,7 @@ fn list(items: &[&Item], as_json: bool) -> Result<()> {
         ]
     });
     let headings = ["KIND", "NAME", "VERSION", "ORIGIN", "DESCRIPTION"].map(str::to_owned).to_vec();
-    output::raw(&table::columns(
+    output::raw(&columns::render(
         &std::iter::once(headings).chain(rows).collect::<Vec<Vec<String>>>(),
         output::columns(),
     ))

@@ -5,10 +5,10 @@ use jiff::{SignedDuration, Timestamp};
 use super::focus::{ClientArgument, telling};
 use super::{output, target};
 use crate::control::drive::answer::{self, Answer, Request};
-use crate::control::drive::send::{self, Prompt};
-use crate::control::drive::{Handle, interrupt};
+use crate::control::drive::prompt::Prompt;
+use crate::control::drive::{Handle, interrupt, send};
 use crate::control::mark::{self, Change};
-use crate::control::{client, focus, queue, refresh};
+use crate::control::{client, focus, queue, refresh, snapshot};
 use crate::model::refusal::declined;
 use crate::model::text;
 use crate::store::queues::Task;
@@ -41,7 +41,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         let frame = if client.is_some() { Frame::Whole } else { Frame::Inline };
         let config = &look.config;
         let follow = || {
-            let snapshot = refresh::recent();
+            let snapshot = snapshot::recent();
             picker::rows(&Scene::new(snapshot.agents.iter().collect(), config, Timestamp::now()))
         };
         let chosen = picker::pick(picker::rows(&scene), frame, follow, Some(&act))?;

@@ -8,14 +8,14 @@ use jiff::Timestamp;
 use serde_json::Value;
 
 use crate::agents::PARENT_SESSION;
-use crate::control::report::{self, Speaker};
+use crate::control::report::{self, Reporter};
 use crate::model::evidence::{Claim, Phase, Source};
 use crate::model::status::{Reason, Status};
 use crate::model::text;
 use crate::store::cache::Cache;
 use crate::store::log;
 use crate::store::reports::Report;
-use crate::system::command;
+use crate::system::patience::within;
 
 const STDIN_PATIENCE: Duration = Duration::from_millis(500);
 
@@ -64,7 +64,7 @@ fn state(arguments: &Arguments) -> Result<()> {
         session: arguments.session.clone().or_else(|| std::env::var(PARENT_SESSION).ok()),
         transcript: None,
     };
-    report::deliver(report, Speaker::Program)
+    report::deliver(report, Reporter::Program)
 }
 
 /// Hooks miss approvals, refusals and interrupts, so none is believed about the status.
@@ -73,12 +73,12 @@ fn hook(kind: &str) -> Result<()> {
         return report::cue(&Cache::open()?);
     }
     let read = || serde_json::Deserializer::from_reader(stdin().lock()).into_iter::<Value>().next();
-    let payload = (!stdin().is_terminal()).then(|| command::within(STDIN_PATIENCE, read)).flatten().flatten();
+    let payload = (!stdin().is_terminal()).then(|| within(STDIN_PATIENCE, read)).flatten().flatten();
     let payload = payload.context("the hook sent no payload")?.context("the hook's payload is not JSON")?;
     let Some(session) = payload["session_id"].as_str() else { return report::cue(&Cache::open()?) };
     let transcript = payload["transcript_path"].as_str().map(PathBuf::from);
     report::deliver(
         Report { kind: kind.to_owned(), session: Some(session.to_owned()), transcript, ..Report::default() },
-        Speaker::Hook,
+        Reporter::Hook,
     )
 }

@@ -5,10 +5,11 @@ use anyhow::Result;
 use clap::Args;
 
 use super::output;
+use crate::control::launch::START_UP;
 use crate::control::launch::resume::{self, Way};
-use crate::control::launch::{START_UP, start};
 use crate::control::{client, focus, refresh};
 use crate::managed::lifecycle;
+use crate::model::names;
 use crate::store::records::Record;
 use crate::view::detail;
 
@@ -40,7 +41,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         Way::Launch(plan) if arguments.dry_run => output::raw(&plan.describe()),
         Way::Launch(plan) => {
             if Record::load(&arguments.name)?.is_none() {
-                start::check_name(&arguments.name)?;
+                names::check(&arguments.name)?;
             }
             let name = plan.record.name.clone();
             output::raw(&format!("resumed {name} in {}", lifecycle::start(*plan, &look, START_UP)?))

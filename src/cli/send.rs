@@ -5,8 +5,8 @@ use clap::Args;
 use jiff::SignedDuration;
 
 use super::{output, target};
-use crate::control::drive::send::{self, LONGEST_PROMPT, Prompt};
-use crate::control::drive::{Handle, reply};
+use crate::control::drive::prompt::{LONGEST_PROMPT, Prompt};
+use crate::control::drive::{Handle, reply, send};
 use crate::control::{events, queue, refresh};
 use crate::model::duration;
 use crate::store::queues::Task;

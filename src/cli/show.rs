@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 use super::{output, target};
 use crate::control::launch::start;
 use crate::control::refresh;
-use crate::managed::lifecycle;
 use crate::model::agent::{Agent, Message};
 use crate::model::{select, text};
 use crate::observe::Observed;
@@ -57,7 +56,7 @@ struct Evidence {
 
 pub fn run(arguments: &Arguments) -> Result<()> {
     let look = refresh::look();
-    let named = lifecycle::stored(&arguments.name)?;
+    let named = Record::managed(&arguments.name)?;
     if let Some(record) = named.filter(|record| start::agent_of(record, &look).is_none())
         && select::exactly(&look.agents(), &arguments.name).is_empty()
     {
@@ -67,7 +66,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         return if arguments.json { output::json(&document) } else { output::styled(&sections.join("\n\n")) };
     }
     let observed = target::resolve(&look, &arguments.name)?;
-    let record = observed.agent.lifecycle.and_then(|_| output::or_warn(lifecycle::stored(&observed.agent.name))?);
+    let record = observed.agent.lifecycle.and_then(|_| output::or_warn(Record::managed(&observed.agent.name))?);
     let kind = look.catalogue.get(&observed.agent.kind);
     let conversation = arguments.conversation.then(|| look.conversation(observed)).transpose()?;
     if arguments.json {

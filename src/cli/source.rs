@@ -8,7 +8,7 @@ use super::output;
 use crate::managed::{library, sources, trust};
 use crate::model::refusal::{Refusal, declined};
 use crate::store::sources::Source;
-use crate::view::table;
+use crate::view::columns;
 
 #[derive(Args)]
 pub struct Arguments {
@@ -76,7 +76,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             output::raw(&if rows.is_empty() {
                 "There are no sources.".to_owned()
             } else {
-                table::columns(&rows, output::columns())
+                columns::render(&rows, output::columns())
             })
         }
     }

@@ -12,8 +12,8 @@ use crate::control::launch::{START_UP, start};
 use crate::control::{queue, refresh};
 use crate::managed::design::{self, Design, Request};
 use crate::managed::lifecycle;
-use crate::model::duration;
 use crate::model::refusal::declined;
+use crate::model::{duration, text};
 use crate::observe::Look;
 use crate::store::queues::Task;
 use crate::store::records::Record;
@@ -94,7 +94,7 @@ pub fn start(arguments: &Arguments) -> Result<()> {
     let request = arguments.setup.request(arguments.archetype);
     let _claim = (!arguments.dry_run).then(|| Record::claim(name)).transpose()?;
     let look = refresh::look();
-    let stored = lifecycle::stored(name)?;
+    let stored = Record::managed(name)?;
     start::ensure_name_is_free(name, stored.as_ref(), &look)?;
     let limit = arguments.timeout.map_or(START_UP, SignedDuration::unsigned_abs);
     let has_options = request != Request::default() || !extra.is_empty();
@@ -133,7 +133,7 @@ pub fn create(arguments: &Arguments) -> Result<()> {
     let prompt = arguments.prompt.as_deref().map(send::prompt).transpose()?;
     let _claim = (!arguments.dry_run).then(|| Record::claim(name)).transpose()?;
     let look = refresh::look();
-    if lifecycle::stored(name)?.is_some() {
+    if Record::managed(name)?.is_some() {
         return Err(declined(format!("{name} exists already; destroy it first, or choose another name")));
     }
     start::ensure_name_is_free(name, None, &look)?;
@@ -148,6 +148,6 @@ pub fn create(arguments: &Arguments) -> Result<()> {
         .transpose()?;
     output::raw(&format!(
         "created {name} in {}; start it with: tmuster start {name}",
-        crate::model::text::line(&record.folder.to_string_lossy())
+        text::line(&record.folder.to_string_lossy())
     ))
 }

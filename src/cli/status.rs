@@ -7,7 +7,7 @@ use jiff::Timestamp;
 
 use super::output;
 use crate::config::Config;
-use crate::control::refresh;
+use crate::control::snapshot;
 use crate::model::agent::Agent;
 use crate::store::log;
 use crate::system::git;
@@ -50,8 +50,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
 
 fn line(arguments: &Arguments) -> String {
     let subscriber = (arguments.format == Format::Tmux).then(tmux::own_socket);
-    let snapshot =
-        if arguments.no_wait { refresh::snapshot_at_once() } else { refresh::snapshot(subscriber.as_deref()) };
+    let snapshot = if arguments.no_wait { snapshot::at_once() } else { snapshot::current(subscriber.as_deref()) };
     let mut agents: Vec<&Agent> = snapshot.agents.iter().collect();
     if arguments.here {
         let here = std::env::current_dir().unwrap_or_default();

@@ -13,7 +13,7 @@ pub fn run(ExactName { name }: &ExactName) -> Result<()> {
     let name = target::proper_name(&refresh::look(), name)?;
     let _claim = Record::claim(&name)?;
     let look = refresh::look();
-    let record = lifecycle::stored(&name)?;
+    let record = Record::managed(&name)?;
     let live = record.as_ref().and_then(|record| start::agent_of(record, &look));
     let signal = match (live.map_or_else(|| target::resolve_exactly(&look, &name), Ok), &record) {
         (Ok(observed), _) => stop::stop(&look, observed)?,

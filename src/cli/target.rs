@@ -6,12 +6,12 @@ use anyhow::Result;
 use clap::Args;
 use jiff::Timestamp;
 
-use crate::control::refresh;
-use crate::managed::lifecycle;
+use crate::control::snapshot;
 use crate::model::agent::Agent;
 use crate::model::refusal::declined;
-use crate::model::select;
+use crate::model::{select, text};
 use crate::observe::{Look, Observed};
+use crate::store::records::Record;
 use crate::view::picker::{self, Frame};
 use crate::view::scene::Scene;
 
@@ -46,7 +46,7 @@ pub fn resolve<'a>(look: &'a Look, name: &str) -> Result<&'a Observed> {
             let rows = |agents: Vec<&Agent>| picker::rows(&Scene::unfiltered(agents, config, Timestamp::now()));
             let follow = || {
                 rows(
-                    refresh::recent()
+                    snapshot::recent()
                         .agents
                         .iter()
                         .filter(|agent| several.iter().any(|each| each.pid == agent.pid))
@@ -65,7 +65,7 @@ pub fn resolve_exactly<'a>(look: &'a Look, name: &str) -> Result<&'a Observed> {
     let agents = look.agents();
     match select::exactly(&agents, name)[..] {
         [only] => still_running(look, only),
-        [] if let Some(record) = lifecycle::stored(name)? => Err(declined(format!(
+        [] if let Some(record) = Record::managed(name)? => Err(declined(format!(
             "{0} is not running; use: tmuster {1} {0}",
             record.name,
             if record.session.has_begun { "resume" } else { "start" }
@@ -78,12 +78,11 @@ pub fn resolve_exactly<'a>(look: &'a Look, name: &str) -> Result<&'a Observed> {
 
 /// The name, as it is spelt, of the managed agent or the live one that is meant.
 pub fn proper_name(look: &Look, name: &str) -> Result<String> {
-    lifecycle::stored(name)?
-        .map_or_else(|| Ok(resolve_exactly(look, name)?.agent.name.clone()), |record| Ok(record.name))
+    Record::managed(name)?.map_or_else(|| Ok(resolve_exactly(look, name)?.agent.name.clone()), |record| Ok(record.name))
 }
 
 fn names(agents: &[&Agent]) -> String {
-    agents.iter().map(|agent| format!("\n  {}", agent.name)).collect()
+    text::indented(agents.iter().map(|agent| &agent.name))
 }
 
 pub fn still_running<'a>(look: &'a Look, agent: &Agent) -> Result<&'a Observed> {

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 
 use super::{output, target};
 use crate::control::{queue, refresh};
-use crate::managed::{courier, lifecycle, schedule};
+use crate::managed::{courier, schedule};
 use crate::model::refusal::declined;
 use crate::store::queues::{self, Queue, State, Task};
 use crate::store::records::Record;
@@ -62,7 +62,7 @@ struct Agenda {
 impl Agenda {
     fn of(name: String) -> Result<Self> {
         let queue = Queue::load(&name)?;
-        let record = lifecycle::stored(&name)?.unwrap_or_default();
+        let record = Record::managed(&name)?.unwrap_or_default();
         // With no watcher, nothing else would replace a courier that was killed.
         if !queue.open().is_empty() && !queues::FOLDER.is_claimed(courier::JOB, &name) {
             queue::dispatch(&name)?;

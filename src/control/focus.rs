@@ -33,16 +33,16 @@ pub fn go_to(look: &Look, observed: &Observed, caller: Option<Caller<'_>>) -> Re
         if !std::io::stdin().is_terminal() {
             return Err(refusal("no terminal or --client to take to"));
         }
-        swallow(mark::apply(observed, Change::Seen));
+        log::or_swallow(mark::apply(observed, Change::Seen));
         return jump::attach(server, pane);
     };
     steps.iter().try_for_each(Step::take).map_err(|error| refusal(&format!("{error:#}; cannot jump to")))?;
     if let Some(caller) = caller.filter(|caller| !agent.is_in_pane(&caller.server.socket, &caller.client.pane)) {
         // The way back is asked for in the client where the user is now.
         let arrival = if let Some(Step::Switch(moved, _)) = steps.first() { moved.client } else { caller.client };
-        swallow(jumps::with_trail(&arrival.name, |trail| trail.push(origin(caller))));
+        log::or_swallow(jumps::with_trail(&arrival.name, |trail| trail.push(origin(caller))));
     }
-    swallow(mark::apply(observed, Change::Seen));
+    log::or_swallow(mark::apply(observed, Change::Seen));
     Ok(())
 }
 
@@ -93,12 +93,5 @@ fn origin(Caller { server, client }: Caller<'_>) -> Origin {
         server_pid: server.pid,
         session: client.session.clone(),
         pane: client.pane.clone(),
-    }
-}
-
-/// The jump matters more than its bookkeeping.
-fn swallow(outcome: Result<()>) {
-    if let Err(error) = outcome {
-        log::swallow(&format!("{error:#}"));
     }
 }

@@ -13,5 +13,6 @@ pub mod refresh;
 pub mod report;
 pub mod roster;
 mod route;
+pub mod snapshot;
 pub mod wait;
 pub mod watcher;

@@ -1,24 +1,23 @@
 //! Adds tasks, and has them delivered.
 
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 
 use anyhow::{Context, Result};
 
-use super::drive::send::Prompt;
+use super::drive::prompt::Prompt;
 use crate::model::refusal::declined;
 use crate::model::select;
 use crate::observe::Look;
 use crate::store::queues::{Queue, State, Task};
 use crate::store::records::Record;
-use crate::system::process;
-use crate::system::{command, paths};
+use crate::system::{command, process};
 
 const MOST_TASKS: usize = 1_000;
 const MOST_BYTES: usize = 4 << 20;
 
 /// `name` is a live agent's, or a record's. Returns its proper spelling and the task's id.
 pub fn enqueue(name: &str, prompt: &Prompt, task: Task, look: &Look) -> Result<(String, u64)> {
-    let record = Record::load(name)?.filter(|record| !record.is_note);
+    let record = Record::managed(name)?;
     let (name, kind, addressee) = match (record, &select::exactly(&look.agents(), name)[..]) {
         (Some(record), _) => (record.name, record.kind, None),
         (None, [agent]) => {
@@ -57,6 +56,6 @@ fn add(queue: &mut Queue, task: Task) -> Result<u64> {
 
 /// Starts a process that works through the queue, unless one does.
 pub fn dispatch(name: &str) -> Result<()> {
-    command::detach(Command::new(paths::own_binary()?).args(["deliver", "--", name]).current_dir("/"), Stdio::null())
+    command::detach(&["deliver", "--", name], Stdio::null())
         .context("the task is queued, but its delivery cannot start")
 }

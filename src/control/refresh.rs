@@ -1,11 +1,10 @@
 //! Takes a look and shares it: with later callers through the snapshot, with tmux through its options, and as events.
 
 use std::cell::LazyCell;
-use std::process::{Command, Stdio};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
 use super::{events, roster, watcher};
 use crate::agents::catalogue::Catalogue;
@@ -15,31 +14,19 @@ use crate::observe::{self, Brief, Look};
 use crate::store::cache::Cache;
 use crate::store::marks::Marks;
 use crate::store::memory::Memory;
+use crate::store::reports;
 use crate::store::snapshot::Snapshot;
-use crate::store::{log, reports};
 use crate::system::process;
-use crate::system::{command, paths};
 use crate::terminal::tmux::options;
 use crate::view;
 use crate::view::scene::Scene;
 
-const LOCK: &str = "refresh.lock";
+pub(super) const LOCK: &str = "refresh.lock";
 /// Enough for an ordinary look by another caller to end.
-const PATIENCE: Duration = Duration::from_millis(100);
-/// Short of a second, so that a bar which ticks every second looks every time.
-const FRESH: SignedDuration = SignedDuration::from_millis(900);
-/// For a caller that follows changes with no watcher to help.
-const RECENT: SignedDuration = SignedDuration::from_millis(250);
-/// Just past the watcher's longest rest. One that is later than this hangs.
-const WATCHED: SignedDuration = SignedDuration::from_millis(5_500);
-/// While another caller refreshes, a snapshot up to this old will do.
-const STOPGAP: SignedDuration = SignedDuration::from_secs(5);
-
-/// How long a prompt can wait unnoticed.
-const AT_ONCE: Duration = Duration::from_millis(50);
+pub(super) const PATIENCE: Duration = Duration::from_millis(100);
 
 #[derive(Clone, Copy, PartialEq)]
-enum Wish<'a> {
+pub(super) enum Wish<'a> {
     Nothing,
     Census,
     /// Start to keep the options of the tmux server on this socket.
@@ -81,61 +68,7 @@ fn fresh_look(wish: Wish<'_>) -> Look {
     look
 }
 
-/// The snapshot, refreshed if need be. `subscriber` is a tmux server that wants its options kept fresh.
-pub fn snapshot(subscriber: Option<&str>) -> Snapshot {
-    snapshot_within(FRESH, subscriber)
-}
-
-pub fn recent() -> Snapshot {
-    snapshot_within(RECENT, None)
-}
-
-fn is_current(snapshot: &Snapshot, age: SignedDuration, cache: &Cache) -> bool {
-    snapshot.is_younger_than(age)
-        || (snapshot.watched && snapshot.is_younger_than(WATCHED) && watcher::is_running(cache))
-}
-
-fn snapshot_within(age: SignedDuration, subscriber: Option<&str>) -> Snapshot {
-    let cache = Cache::open().inspect_err(|error| log::swallow(&format!("{error:#}"))).ok();
-    let now = Timestamp::now();
-    let serves =
-        |snapshot: &Snapshot| subscriber.is_none_or(|socket| snapshot.subscribers.iter().any(|each| each == socket));
-    let stopgap = match cache.as_ref().and_then(|cache| Some((cache, Snapshot::load(cache)?))) {
-        Some((cache, snapshot)) if is_current(&snapshot, age, cache) && serves(&snapshot) => return snapshot,
-        old => old.map(|(_, snapshot)| snapshot).filter(|snapshot| now.duration_since(snapshot.taken).abs() < STOPGAP),
-    };
-    let patience = if stopgap.is_some() { Duration::ZERO } else { PATIENCE };
-    let lock = cache.as_ref().map(|cache| cache.lock(LOCK, patience));
-    if let (Some(Ok(None)), Some(stopgap)) = (&lock, stopgap) {
-        return stopgap;
-    }
-    let look =
-        take(cache.as_ref(), matches!(lock, Some(Ok(Some(_)))), subscriber.map_or(Wish::Nothing, Wish::Subscribe));
-    look.problems.iter().for_each(|problem| log::swallow(problem));
-    snapshot_of(&look)
-}
-
-/// Leaves a stale snapshot to another process to refresh, and waits only a moment for that.
-pub fn snapshot_at_once() -> Snapshot {
-    let Ok(cache) = Cache::open() else { return snapshot(None) };
-    let deadline = Instant::now() + AT_ONCE;
-    let is_stale = |snapshot: &Snapshot| !is_current(snapshot, FRESH, &cache);
-    let mut snapshot = Snapshot::load(&cache).unwrap_or_default();
-    if is_stale(&snapshot) && in_background("status").is_ok() {
-        while is_stale(&snapshot) && Instant::now() < deadline {
-            std::thread::sleep(Duration::from_millis(3));
-            snapshot = Snapshot::load(&cache).unwrap_or(snapshot);
-        }
-    }
-    snapshot
-}
-
-/// Runs a verb that looks, without waiting for it.
-pub fn in_background(verb: &str) -> Result<()> {
-    command::detach(Command::new(paths::own_binary()?).arg(verb), Stdio::null())
-}
-
-fn take(cache: Option<&Cache>, holds_lock: bool, wish: Wish<'_>) -> Look {
+pub(super) fn take(cache: Option<&Cache>, holds_lock: bool, wish: Wish<'_>) -> Look {
     let machine = process::machine();
     let mut memory = cache.map(Memory::load).unwrap_or_default();
     let stored = Marks::load(&machine);
@@ -182,7 +115,7 @@ fn publish(look: &mut Look, wish: Wish<'_>) -> Vec<Result<()>> {
     outcomes.collect()
 }
 
-fn snapshot_of(look: &Look) -> Snapshot {
+pub(super) fn snapshot_of(look: &Look) -> Snapshot {
     Snapshot {
         taken: look.now,
         watched: false,

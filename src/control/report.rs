@@ -1,8 +1,10 @@
 //! Takes a program's word about itself, and finds the process that it is about.
 
+use std::process::Stdio;
+
 use anyhow::{Context, Result};
 
-use super::refresh;
+use super::snapshot;
 use crate::agents::catalogue::Catalogue;
 use crate::agents::recognition::{Role, is_shell};
 use crate::model::text;
@@ -10,11 +12,12 @@ use crate::observe::scan;
 use crate::store::cache::Cache;
 use crate::store::reports::{self, Report};
 use crate::store::snapshot::Snapshot;
+use crate::system::command;
 use crate::system::process::{Native, Process, Processes, Table};
 
 /// Who is speaking, which decides what to trust first.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub enum Speaker {
+pub enum Reporter {
     /// Runs under its agent, and says which session that agent has.
     Hook,
     /// May speak of any session. If it names none and runs under no agent, it is an agent itself.
@@ -22,16 +25,16 @@ pub enum Speaker {
 }
 
 /// An empty `kind` in the report means whichever the process has.
-pub fn deliver(mut report: Report, speaker: Speaker) -> Result<()> {
+pub fn deliver(mut report: Report, reporter: Reporter) -> Result<()> {
     let cache = Cache::open()?;
     let table = Table::sweep(&Native);
     let by_session = || {
-        let session = report.session.as_ref().filter(|_| speaker == Speaker::Program)?;
+        let session = report.session.as_ref().filter(|_| reporter == Reporter::Program)?;
         let agent =
-            refresh::snapshot(None).agents.into_iter().find(|agent| agent.session_id.as_ref() == Some(session))?;
+            snapshot::current(None).agents.into_iter().find(|agent| agent.session_id.as_ref() == Some(session))?;
         Some((table.get(agent.pid)?, agent.kind))
     };
-    let found = by_session().or_else(|| by_ancestry(&report.kind, speaker, &cache, &table));
+    let found = by_session().or_else(|| by_ancestry(&report.kind, reporter, &cache, &table));
     let (process, kind) = found.context("no agent was found to take a report; pass --session with the agent's id")?;
     report.kind = kind;
     reports::save(&cache, process.id, report, |other| table.get(other.pid).is_some_and(|process| process.id == other))?;
@@ -41,10 +44,15 @@ pub fn deliver(mut report: Report, speaker: Speaker) -> Result<()> {
 /// Gets the badges refreshed, without making the caller wait for tmux.
 pub fn cue(cache: &Cache) -> Result<()> {
     Snapshot::discard(cache);
-    refresh::in_background("list")
+    command::detach(&["list"], Stdio::null())
 }
 
-fn by_ancestry<'a>(kind: &str, speaker: Speaker, cache: &Cache, table: &'a Table<'_>) -> Option<(&'a Process, String)> {
+fn by_ancestry<'a>(
+    kind: &str,
+    reporter: Reporter,
+    cache: &Cache,
+    table: &'a Table<'_>,
+) -> Option<(&'a Process, String)> {
     let catalogue = Catalogue::load();
     let reported = reports::load(cache);
     let ancestors = || table.ancestors_of_self().take_while(|process| Native.is_mine(process.id.pid));
@@ -65,7 +73,7 @@ fn by_ancestry<'a>(kind: &str, speaker: Speaker, cache: &Cache, table: &'a Table
         }
     }
     // `sh -c` ends with the report, so the program is the one that ran it.
-    ancestors().filter(|_| speaker == Speaker::Program).find_map(|process| {
+    ancestors().filter(|_| reporter == Reporter::Program).find_map(|process| {
         let words = Native.arguments(process.id.pid);
         let runner = words.first()?.rsplit('/').next()?.trim_start_matches('-');
         let is_one_liner =

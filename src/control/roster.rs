@@ -7,8 +7,7 @@ use crate::model::evidence::Phase;
 use crate::observe::{Look, Observed};
 use crate::store::records::{Record, Run, Session};
 use crate::store::roster::{Member, Roster};
-use crate::system::process;
-use crate::system::process::ProcessId;
+use crate::system::process::{self, ProcessId};
 
 /// In a shutdown, agents can die a moment before their server.
 const SHUTDOWN: SignedDuration = SignedDuration::from_secs(5);

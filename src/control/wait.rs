@@ -4,7 +4,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::refresh;
+use super::snapshot;
 use crate::model::agent::Agent;
 use crate::model::ledger::SETTLE_UNPROMPTED;
 use crate::model::refusal::{Refusal, declined};
@@ -24,7 +24,7 @@ pub fn until(observed: &Observed, wanted: &[Status], limit: Option<Duration>) ->
     let mut held_since = None;
     loop {
         let has_exited = Native.find(process).is_none();
-        let agents = refresh::recent().agents;
+        let agents = snapshot::recent().agents;
         while let Some(event) = journal.as_mut().and_then(|journal| journal.read().ok()?) {
             // A turn that is only now announced may have ended before the wait began.
             let is_news = |other: &Agent| other.since >= observed.agent.since;

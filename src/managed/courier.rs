@@ -5,9 +5,9 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
-use crate::control::drive::send::{self, Prompt};
-use crate::control::drive::{Handle, reply};
-use crate::control::refresh;
+use crate::control::drive::prompt::Prompt;
+use crate::control::drive::{Handle, reply, send};
+use crate::control::{refresh, snapshot};
 use crate::model::refusal::declined;
 use crate::observe::{Look, Observed};
 use crate::store::queues::{self, Queue, State, Task};
@@ -26,7 +26,7 @@ pub fn deliver(name: &str) -> Result<()> {
     while let Some(task) = Queue::load(name)?.open().first().map(|task| (*task).clone()) {
         let end = |state: State, note: &str| change(name, task.id, |task| task.end(state, note));
         let is_busy =
-            || refresh::snapshot(None).agents.iter().any(|agent| agent.name == name && agent.status.is_in_turn());
+            || snapshot::current(None).agents.iter().any(|agent| agent.name == name && agent.status.is_in_turn());
         if task.state == State::Queued && is_busy() {
             std::thread::sleep(POLL);
             continue;

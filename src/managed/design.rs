@@ -12,7 +12,7 @@ use crate::agents::Kind;
 use crate::config::rules::Rule;
 use crate::control::launch::{plan, start};
 use crate::model::refusal::declined;
-use crate::model::text;
+use crate::model::{names, text};
 use crate::observe::Look;
 use crate::store::records::Record;
 use crate::store::setup::{Archetype, Manifest, Workspace};
@@ -39,7 +39,7 @@ pub struct Design<'a> {
 }
 
 pub fn design<'a>(name: &str, request: &Request, look: &'a Look) -> Result<Design<'a>> {
-    start::check_name(name)?;
+    names::check(name)?;
     let mut blueprint = request.template.as_deref().map(trusted_blueprint).transpose()?.unwrap_or_default();
     blueprint.model = request.model.clone().or(blueprint.model);
     let (kind, warning) =

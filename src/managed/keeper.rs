@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::PathBuf;
-use std::process::{Command, Stdio};
+use std::process::Stdio;
 use std::time::{Duration, Instant};
 
 use anyhow::Result;
@@ -17,7 +17,7 @@ use crate::observe::Look;
 use crate::store::log;
 use crate::store::queues::{self, Queue};
 use crate::store::records::{self, Record};
-use crate::system::{command, paths};
+use crate::system::command;
 
 /// A job that fails at once is not started on every look.
 const PAUSE: Duration = Duration::from_secs(2);
@@ -40,10 +40,7 @@ impl Keeper {
         let mut outcomes: Vec<Result<Option<Timestamp>>> =
             Record::all().into_iter().map(|record| self.tend_record(&record?, look)).collect();
         outcomes.extend(queues::FOLDER.all().into_iter().map(|queue| self.tend_queue(&queue?, look)));
-        outcomes
-            .into_iter()
-            .filter_map(|outcome| outcome.inspect_err(|error| log::swallow(&format!("{error:#}"))).ok()?)
-            .min()
+        outcomes.into_iter().filter_map(log::or_swallow).flatten().min()
     }
 
     fn tend_record(&mut self, record: &Record, look: &Look) -> Result<Option<Timestamp>> {
@@ -90,6 +87,6 @@ impl Keeper {
             return Ok(());
         }
         self.started.insert((job, name.to_owned()), Instant::now());
-        command::detach(Command::new(paths::own_binary()?).args([job, "--", name]), Stdio::null())
+        command::detach(&[job, "--", name], Stdio::null())
     }
 }

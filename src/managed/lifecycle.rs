@@ -6,13 +6,13 @@ use anyhow::{Context, Result};
 
 use super::design::Design;
 use super::{service, unsaved, workspace};
-use crate::control::drive::send::Prompt;
+use crate::control::drive::prompt::Prompt;
 use crate::control::launch::plan::{FirstPrompt, Plan};
 use crate::control::launch::{pane, start, stop};
 use crate::control::{events, queue, refresh, roster};
 use crate::model::agent::{Agent, Lifecycle};
-use crate::model::event;
 use crate::model::refusal::declined;
+use crate::model::{event, names, text};
 use crate::observe::{Look, Observed};
 use crate::store::marks::Marks;
 use crate::store::queues::{self, Queue, State};
@@ -22,11 +22,6 @@ use crate::system::process;
 use crate::terminal::tmux;
 
 const NAMED_FILES: usize = 10;
-
-/// The record of this name, unless it only notes a hand-started agent.
-pub fn stored(name: &str) -> Result<Option<Record>> {
-    Ok(Record::load(name)?.filter(|record| !record.is_note))
-}
 
 /// Whether there is more to it than the options of a plain `start`, so that another must not take its place.
 pub fn is_declared(record: &Record) -> bool {
@@ -89,13 +84,13 @@ pub fn create_and_start(
 
 pub fn adopt(observed: &Observed, name: &str, look: &Look) -> Result<Vec<String>> {
     let agent = &observed.agent;
-    if agent.lifecycle.is_some() || stored(name)?.is_some() {
+    if agent.lifecycle.is_some() || Record::managed(name)?.is_some() {
         return Err(declined(format!(
             "{} is managed already",
             if agent.lifecycle.is_some() { &agent.name } else { name }
         )));
     }
-    start::check_name(name).context("give it another with --as")?;
+    names::check(name).context("give it another with --as")?;
     if !name.eq_ignore_ascii_case(&agent.name) {
         start::ensure_name_is_free(name, None, look)?;
     }
@@ -155,7 +150,7 @@ pub fn destroy(record: &Record, loses_work: bool, look: &Look) -> Result<()> {
         } else {
             unsaved::work(&record.manifest).context("cannot tell whether work would be lost; --force goes ahead")?
         };
-        let lines: String = work.iter().take(NAMED_FILES).map(|line| format!("\n  {line}")).collect();
+        let lines = text::indented(work.iter().take(NAMED_FILES));
         let advice = "commit or move it, or give --force to lose it or --keep to leave all files";
         if work.is_empty() {
             Ok(())

@@ -5,6 +5,7 @@ use croner::parser::{CronParser, FixedTimeRule};
 use jiff::tz::TimeZone;
 use jiff::{SignedDuration, Timestamp};
 
+use crate::model::agent::whole_second;
 use crate::store::queues::{Queue, State, Task};
 use crate::store::setup::{Schedule, Timing};
 
@@ -35,7 +36,7 @@ fn next(timing: &Timing, after: Timestamp, zone: &TimeZone) -> Option<Timestamp>
     match timing {
         Timing::Every(interval) => after.checked_add(*interval).ok(),
         Timing::Cron(pattern) => {
-            let after = crate::model::agent::whole_second(after).to_zoned_datetime(zone.clone());
+            let after = whole_second(after).to_zoned_datetime(zone.clone());
             Some(cron(pattern).ok()?.find_next_occurrence(&after, false).ok()?.timestamp())
         }
     }

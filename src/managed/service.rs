@@ -6,15 +6,16 @@ use anyhow::Result;
 use jiff::{SignedDuration, Timestamp};
 
 use super::lifecycle;
-use crate::control::drive::poll;
 use crate::control::launch::pane::{self, Tenure};
 use crate::control::launch::plan::Plan;
 use crate::control::launch::{START_UP, start};
 use crate::control::{events, refresh, watcher};
 use crate::model::agent::Lifecycle;
 use crate::model::event;
+use crate::model::status::Status;
 use crate::store::log;
 use crate::store::records::{self, Record, Run};
+use crate::system::patience::poll;
 use crate::terminal::tmux::Tmux;
 use crate::terminal::tmux::panes::{self, Spot};
 
@@ -39,9 +40,7 @@ pub fn revive(name: &str) -> Result<Option<String>> {
     loop {
         // Whoever is starting or stopping it goes first.
         let claim = Record::claim(name)?;
-        let Some((run, record)) =
-            Record::load(name)?.filter(is_down).and_then(|record| Some((record.run.clone()?, record)))
-        else {
+        let Some((run, record)) = fallen(name)? else {
             return Ok(None);
         };
         let tmux = Tmux(&run.socket);
@@ -74,11 +73,14 @@ pub fn revive(name: &str) -> Result<Option<String>> {
     }
 }
 
+/// Its last run and its record, if it is still down.
+fn fallen(name: &str) -> Result<Option<(Run, Record)>> {
+    Ok(Record::load(name)?.filter(is_down).and_then(|record| Some((record.run.clone()?, record))))
+}
+
 fn relaunch(name: &str, has_pane: bool) -> Result<Option<String>> {
     let _claim = Record::claim(name)?;
-    let Some((run, record)) =
-        Record::load(name)?.filter(is_down).and_then(|record| Some((record.run.clone()?, record)))
-    else {
+    let Some((run, record)) = fallen(name)? else {
         return Ok(None);
     };
     start::ensure_folder_remains(&record)?;
@@ -105,7 +107,7 @@ fn give_up(name: &str, cause: &str) -> Result<()> {
     log::swallow(&format!("{name}: {cause}; mend that, and run `tmuster start {name}`"));
     if let Some(record) = Record::load(name)? {
         let label = refresh::look().catalogue.label(&record.kind).to_owned();
-        events::tell(&event::name_of(crate::model::status::Status::Error), &record.to_agent(&label), Some(cause));
+        events::tell(&event::name_of(Status::Error), &record.to_agent(&label), Some(cause));
     }
     Ok(())
 }

@@ -5,9 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 
-use super::library;
-use super::tree;
-use crate::control::launch::start::check_name;
+use super::{library, tree};
+use crate::model::names;
 use crate::model::refusal::declined;
 use crate::store::sources::{FOLDER, Source};
 use crate::system::files::{self, Lock};
@@ -38,7 +37,7 @@ pub fn add(location: &str, name: Option<&str>, reference: Option<&str>) -> Resul
     let location = folder.map_or_else(|| location.to_owned(), |folder| folder.to_string_lossy().into_owned());
     let last_part = location.trim_end_matches('/').rsplit(['/', ':']).next().unwrap_or_default();
     let name = name.unwrap_or(last_part.trim_end_matches(".git")).to_owned();
-    check_name(&name).context("give the source a name")?;
+    names::check(&name).context("give the source a name")?;
     let _claim = claim(&name)?;
     if FOLDER.load::<Source>(&name)?.is_some() {
         return Err(declined(format!("there is a source {name} already; sync it, or give another name")));

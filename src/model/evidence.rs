@@ -82,6 +82,11 @@ pub struct Claim {
 }
 
 impl Claim {
+    /// Whether the agent itself keeps this in a file, with the time of each change.
+    pub fn is_stated(&self) -> bool {
+        self.source == Source::Live && self.at.is_some()
+    }
+
     pub fn new(source: Source, phase: Phase, detail: impl Into<String>) -> Self {
         Self { source, phase, at: None, detail: detail.into() }
     }

@@ -3,8 +3,11 @@
 use std::collections::HashSet;
 use std::path::Path;
 
+use anyhow::{Result, ensure};
+
 use super::text;
 
+const LONGEST_NAME: usize = 48;
 const SUFFIX_CHARACTERS: usize = 24;
 const SESSION_CHARACTERS: usize = 4;
 
@@ -61,6 +64,18 @@ pub fn assign(applicants: &[Applicant<'_>]) -> Vec<String> {
         })
     });
     names.collect()
+}
+
+/// A given name is also that of a window and of folders.
+pub fn check(name: &str) -> Result<()> {
+    let is_plain = name.chars().all(|character| character.is_alphanumeric() || "-_.".contains(character));
+    let is_fit = is_plain && name.starts_with(char::is_alphanumeric) && name.chars().count() <= LONGEST_NAME;
+    ensure!(
+        is_fit,
+        "{name:?} will not do as a name; use up to {LONGEST_NAME} letters, digits, dots, hyphens or underscores, starting with a letter or a digit"
+    );
+    ensure!(name.parse::<u32>().is_err(), "{name} would be taken for a pid; put a letter in the name");
+    Ok(())
 }
 
 fn start(words: &str, characters: usize) -> String {

@@ -1,9 +1,12 @@
 //! Makes text from agents and folder names harmless to print.
 
+use std::fmt::Display;
+
 /// Prompts, titles and replies are cut to this many characters.
 const BRIEF: usize = 500;
 /// A pending command is cut to this many characters.
 const EXACT: usize = 8_000;
+const LAST_ROWS: usize = 8;
 
 /// Control characters, and the marks that reorder text and so can disguise a command.
 fn is_unprintable(character: char) -> bool {
@@ -74,6 +77,18 @@ pub fn colours_only(row: &str) -> String {
         rest = &sequence[end..];
     }
     kept + &plain(rest)
+}
+
+/// The last rows that a program printed, each on a line of its own and indented.
+pub fn last_words(output: &str) -> String {
+    let output = block(output);
+    let rows: Vec<&str> = output.lines().map(str::trim).filter(|row| !row.is_empty()).collect();
+    indented(&rows[rows.len().saturating_sub(LAST_ROWS)..])
+}
+
+/// To follow a sentence that ends in a colon.
+pub fn indented(items: impl IntoIterator<Item = impl Display>) -> String {
+    items.into_iter().map(|item| format!("\n  {item}")).collect()
 }
 
 /// What is left of a text however an agent wraps, indents or draws it.

@@ -163,7 +163,7 @@ fn whereabouts(reading: &Reading<'_>, terminals: &Terminals, probe: &mut Probe<'
 /// Titles and screens carry no time, so their status dates from the first look that found it.
 fn since(verdict: &Verdict, reading: &Reading<'_>, probe: &mut Probe<'_>) -> Timestamp {
     let key = format!("since {}", reading.candidate.process.id);
-    let states_its_own = reading.claims.iter().any(|claim| claim.source == Source::Live && claim.at.is_some());
+    let states_its_own = reading.claims.iter().any(Claim::is_stated);
     let turn_began = reading
         .details
         .prompted_at

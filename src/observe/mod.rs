@@ -21,7 +21,7 @@ use crate::agents::probe::Probe;
 use crate::agents::reading::{Candidate, Details, Doubt, Reading};
 use crate::config::Config;
 use crate::model::agent::{Agent, Message};
-use crate::model::evidence::{Claim, Source};
+use crate::model::evidence::Claim;
 use crate::store::marks::Marks;
 use crate::store::memory::Memory;
 use crate::store::reports::Reports;
@@ -91,7 +91,7 @@ pub struct Observed {
 impl Observed {
     /// Whether the agent keeps its status in a file, so that its title and screen need no watching.
     pub fn states_its_own(&self) -> bool {
-        self.claims.iter().any(|claim| claim.source == Source::Live && claim.at.is_some())
+        self.claims.iter().any(Claim::is_stated)
     }
 }
 

@@ -24,7 +24,7 @@ pub fn capture(host: Place<'_>, panes: &[&str]) -> Result<Vec<String>> {
 }
 
 #[derive(Serialize, Deserialize)]
-struct Glance {
+struct Screenful {
     at: Timestamp,
     rows: String,
     /// Of the patterns that gave the claim, which the user may edit.
@@ -48,13 +48,13 @@ pub fn consult(readings: &[Reading<'_>], terminals: &Terminals, capture: &Captur
             Place::Tmux(_, pane) => (pane.id.clone(), pane.activity),
             Place::Wezterm(_, pane) => (pane.pane_id.to_string(), probe.now),
         };
-        // tmux stamps output to the second, so only a glance from a later second is known to be after it.
-        let current = |glance: &Glance| {
-            (activity.as_second() + 1..=probe.now.as_second()).contains(&glance.at.as_second())
-                && glance.fingerprint == reading.candidate.kind.manifest.screen.fingerprint()
+        // tmux stamps output to the second, so only a screenful from a later second is known to be after it.
+        let current = |screenful: &Screenful| {
+            (activity.as_second() + 1..=probe.now.as_second()).contains(&screenful.at.as_second())
+                && screenful.fingerprint == reading.candidate.kind.manifest.screen.fingerprint()
         };
         match probe.memory.recall(&key(reading)).filter(current) {
-            Some(glance) => adopt(reading, glance, probe),
+            Some(screenful) => adopt(reading, screenful, probe),
             None => changed.entry(place.describe().1.server).or_default().push((reading, place, pane)),
         }
     }
@@ -65,19 +65,23 @@ pub fn consult(readings: &[Reading<'_>], terminals: &Terminals, capture: &Captur
             .inspect_err(|error| probe.problems.push(format!("cannot read screens: {error:#}")));
         for (index, reading) in readings.into_iter().enumerate() {
             let patterns = &reading.candidate.kind.manifest.screen;
-            let fresh = screens.iter().flatten().nth(index).map(|screen| patterns::bottom_rows(screen)).map(|rows| {
-                Glance { at: probe.now, fingerprint: patterns.fingerprint(), claim: patterns.read_screen(&rows), rows }
-            });
+            let fresh =
+                screens.iter().flatten().nth(index).map(|screen| patterns::bottom_rows(screen)).map(|rows| Screenful {
+                    at: probe.now,
+                    fingerprint: patterns.fingerprint(),
+                    claim: patterns.read_screen(&rows),
+                    rows,
+                });
             // One closed pane fails the batch, and must not clear the others' dialogs.
-            if let Some(glance) = fresh.or_else(|| probe.memory.recall(&key(reading))) {
-                adopt(reading, glance, probe);
+            if let Some(screenful) = fresh.or_else(|| probe.memory.recall(&key(reading))) {
+                adopt(reading, screenful, probe);
             }
         }
     }
 }
 
-fn adopt(reading: &Reading<'_>, glance: Glance, probe: &mut Probe<'_>) {
-    probe.memory.keep(key(reading), &glance);
-    reading.candidate.screen.get_or_init(|| glance.rows);
-    glance.claim.map(|claim| reading.candidate.screen_claim.get_or_init(|| claim));
+fn adopt(reading: &Reading<'_>, screenful: Screenful, probe: &mut Probe<'_>) {
+    probe.memory.keep(key(reading), &screenful);
+    reading.candidate.screen.get_or_init(|| screenful.rows);
+    screenful.claim.map(|claim| reading.candidate.screen_claim.get_or_init(|| claim));
 }

@@ -3,16 +3,14 @@
 use std::hash::{DefaultHasher, Hash, Hasher};
 
 use anyhow::Result;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 
-use super::versioned;
+use super::{FOREIGN_LIFETIME, versioned};
 use crate::model::ledger::Ledger;
 use crate::system::{files, paths};
 
 const FOLDER: &str = "announced";
 const VERSION: u32 = 1;
-/// Another machine may share this home, so its ledger goes only when long untouched.
-const FOREIGN_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 fn file(machine: &str) -> String {
     let mut hasher = DefaultHasher::new();

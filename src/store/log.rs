@@ -49,6 +49,11 @@ pub fn swallow(message: &str) {
     let _unwritable = path().map(|path| files::write(&path, &lines));
 }
 
+/// The same for a failure that costs its caller nothing.
+pub fn or_swallow<T>(outcome: Result<T>) -> Option<T> {
+    outcome.inspect_err(|error| swallow(&format!("{error:#}"))).ok()
+}
+
 /// For callers that must end quietly even on a bug.
 pub fn swallow_panics() {
     std::panic::set_hook(Box::new(|panic| {

@@ -3,17 +3,15 @@
 use std::collections::BTreeMap;
 
 use anyhow::Result;
-use jiff::{SignedDuration, Timestamp};
+use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::versioned;
+use super::{FOREIGN_LIFETIME, versioned};
 use crate::model::agent::Lifecycle;
 use crate::system::process::ProcessId;
 
 const FILE: &str = "marks.json";
 const VERSION: u32 = 1;
-/// Another machine may share this home, so its marks go only when long untouched.
-const FOREIGN_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "camelCase")]

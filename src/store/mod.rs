@@ -17,3 +17,8 @@ pub mod setup;
 pub mod snapshot;
 pub mod sources;
 mod versioned;
+
+use jiff::SignedDuration;
+
+/// Another machine may share this home, so what is kept of its processes goes only when long untouched.
+const FOREIGN_LIFETIME: SignedDuration = SignedDuration::from_hours(30 * 24);

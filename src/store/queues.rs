@@ -88,10 +88,8 @@ impl Queue {
         let mut after = before.clone();
         let outcome = change(&mut after);
         if after != before {
-            let mut excess = after.tasks.iter().filter(|task| !task.state.is_open()).count().saturating_sub(LOGGED);
-            after
-                .tasks
-                .retain(|task| task.state.is_open() || excess.checked_sub(1).inspect(|less| excess = *less).is_none());
+            let excess = after.tasks.iter().filter(|task| !task.state.is_open()).count().saturating_sub(LOGGED);
+            after.tasks.extract_if(.., |task| !task.state.is_open()).take(excess).for_each(drop);
             FOLDER.save(name, &Self { name: name.to_owned(), ..after })?;
         }
         Ok(outcome)

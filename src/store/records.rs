@@ -33,10 +33,10 @@ pub struct Record {
     pub borrowed: BTreeMap<String, String>,
     pub session: Session,
     pub lifecycle: Lifecycle,
-    /// When its lifecycle last did.
+    /// When its lifecycle last changed.
     pub changed: Timestamp,
     pub run: Option<Run>,
-    /// In a row.
+    /// How many times in a row it has crashed.
     pub crashes: u32,
     pub archetype: Archetype,
     pub template: Option<String>,
@@ -87,6 +87,11 @@ impl Run {
 impl Record {
     pub fn load(name: &str) -> Result<Option<Self>> {
         FOLDER.load(name)
+    }
+
+    /// The record of this name, unless it only notes a hand-started agent.
+    pub fn managed(name: &str) -> Result<Option<Self>> {
+        Ok(Self::load(name)?.filter(|record| !record.is_note))
     }
 
     pub fn all() -> Vec<Result<Self>> {

@@ -11,6 +11,7 @@ use anyhow::{Context, Result, bail, ensure};
 use nix::errno::Errno;
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 
+use super::paths;
 use crate::model::text;
 
 /// A program under way. Other work can overlap it until `finish`; dropping it ends it.
@@ -82,9 +83,11 @@ pub fn run(command: &mut Command, limit: Duration) -> Result<Output> {
     Running::start(command, Stdio::null(), limit)?.finish()
 }
 
-/// Starts a program that may outlive this one.
-pub fn detach(command: &mut Command, input: Stdio) -> Result<()> {
-    let mut child = command.stdin(input).stdout(Stdio::null()).stderr(Stdio::null()).process_group(0).spawn()?;
+/// Starts another tmuster, which may outlive this one and holds no folder busy.
+pub fn detach(arguments: &[&str], input: Stdio) -> Result<()> {
+    let mut command = Command::new(paths::own_binary()?);
+    command.args(arguments).current_dir("/").process_group(0);
+    let mut child = command.stdin(input).stdout(Stdio::null()).stderr(Stdio::null()).spawn()?;
     // Or a watcher would collect zombies.
     std::thread::spawn(move || child.wait());
     Ok(())
@@ -103,13 +106,6 @@ pub(super) fn temporary() -> Result<File> {
 
 pub(super) fn missing(program: &str) -> String {
     format!("cannot run {program} (is it installed and on PATH?)")
-}
-
-/// For work that may block with no way to set a deadline. `None` if it is still at it; it is then left behind.
-pub fn within<T: Send + 'static>(limit: Duration, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
-    let (sender, receiver) = std::sync::mpsc::channel();
-    std::thread::spawn(move || sender.send(work()));
-    receiver.recv_timeout(limit).ok()
 }
 
 #[cfg(test)]

@@ -5,5 +5,6 @@ pub mod files;
 pub mod git;
 pub mod job;
 pub mod paths;
+pub mod patience;
 pub mod process;
 pub mod tail;

@@ -1,6 +1,7 @@
 //! Renders agents for each surface.
 
 pub mod badge;
+pub mod columns;
 pub mod detail;
 pub mod event;
 pub mod filters;

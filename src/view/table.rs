@@ -3,13 +3,13 @@
 use anstyle::Style;
 
 use super::badge::{BOLD, DIM, paint};
+use super::columns::GAP;
 use super::scene::Scene;
 use super::{detail, segment, time, width};
 use crate::model::agent::{Agent, Host};
 use crate::model::status::{Reason, Status};
 use crate::model::text;
 
-const GAP: &str = "  ";
 const HEADINGS: [&str; 5] = ["AGENT", "KIND", "STATUS", "WORKING ON", "ACTIVE"];
 const AGENT: usize = 0;
 const KIND: usize = 1;
@@ -60,18 +60,6 @@ pub fn render(scene: &Scene<'_>, room: Option<usize>) -> String {
         lines.extend([String::new(), paint(scene.style(waiter), &footer)]);
     }
     lines.join("\n")
-}
-
-/// Plain text in columns, of which the last is cut to fit.
-pub fn columns(rows: &[Vec<String>], room: Option<usize>) -> String {
-    let clean = |cell: &String| " ".repeat(cell.len() - cell.trim_start_matches(' ').len()) + &text::line(cell);
-    let widest = |column: usize| rows.iter().map(|row| width::cells(&clean(&row[column]))).max().unwrap_or_default();
-    let widths: Vec<usize> = (0..rows.first().map_or(0, Vec::len)).map(widest).collect();
-    let line = |row: &Vec<String>| {
-        let cells: Vec<String> = row.iter().zip(&widths).map(|(cell, room)| width::fit(&clean(cell), *room)).collect();
-        width::truncate(cells.join(GAP).trim_end(), room.unwrap_or(usize::MAX))
-    };
-    rows.iter().map(line).collect::<Vec<String>>().join("\n")
 }
 
 type Row = [(String, Style); 5];

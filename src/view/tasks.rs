@@ -4,7 +4,7 @@ use jiff::Timestamp;
 use jiff::tz::TimeZone;
 
 use super::badge::{BOLD, paint};
-use super::{table, time};
+use super::{columns, time, width};
 use crate::store::queues::{Queue, Task};
 
 const OUTCOMES: usize = 10;
@@ -25,7 +25,7 @@ pub fn render(name: &str, schedules: &[Upcoming], queue: &Queue, room: Option<us
         } else {
             String::new()
         };
-        let words = [Some(super::width::truncate(&task.prompt, 60)), task.note.clone()]
+        let words = [Some(width::truncate(&task.prompt, 60)), task.note.clone()]
             .into_iter()
             .flatten()
             .collect::<Vec<String>>()
@@ -43,6 +43,6 @@ pub fn render(name: &str, schedules: &[Upcoming], queue: &Queue, room: Option<us
     format!(
         "{}\n{}",
         paint(BOLD, name),
-        if rows.is_empty() { "  no tasks".to_owned() } else { table::columns(&rows, room) }
+        if rows.is_empty() { "  no tasks".to_owned() } else { columns::render(&rows, room) }
     )
 }

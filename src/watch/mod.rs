@@ -156,7 +156,5 @@ fn is_wanted(look: &Look) -> bool {
 
 fn announce(name: &str) {
     let event = Event::new(name, Timestamp::now()).saying(Some(format!("pid {}", std::process::id())));
-    if let Err(error) = events::emit(event, &Config::load(), 0) {
-        log::swallow(&format!("{error:#}"));
-    }
+    log::or_swallow(events::emit(event, &Config::load(), 0));
 }

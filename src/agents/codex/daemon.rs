@@ -14,7 +14,7 @@ use crate::agents::reading::TurnElsewhere;
 use crate::agents::transcript::{items, string};
 use crate::model::evidence::{Claim, Phase, Source};
 use crate::model::status::Reason;
-use crate::system::command;
+use crate::system::patience::within;
 use crate::system::process::Process;
 
 const PATIENCE: Duration = Duration::from_millis(400);
@@ -68,7 +68,7 @@ fn ask(socket: &Path, requests: Vec<(&'static str, Value)>, probe: &mut Probe<'_
     let Some(socket) = socket.canonicalize().ok().filter(|_| !requests.is_empty()) else { return Vec::new() };
     let failure = format!("the Codex daemon on {}", socket.display());
     let answers =
-        command::within(PATIENCE, move || exchange(&socket, requests, PATIENCE)).context("no answer in time").flatten();
+        within(PATIENCE, move || exchange(&socket, requests, PATIENCE)).context("no answer in time").flatten();
     answers.inspect_err(|error| probe.problems.push(format!("{failure}: {error:#}"))).unwrap_or_default()
 }
 

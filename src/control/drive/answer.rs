@@ -5,11 +5,13 @@ use std::time::Duration;
 use anyhow::Result;
 use jiff::Timestamp;
 
-use super::{Handle, condition, essence, poll};
+use super::{Handle, condition};
 use crate::agents::driving::{Approval, Dialog};
 use crate::model::agent::Agent;
 use crate::model::status::{Reason, Status};
 use crate::model::text;
+use crate::model::text::essence;
+use crate::system::patience::poll;
 use crate::terminal::tmux::glance::Glance;
 
 /// An agent can say that it waits a moment before it has drawn the dialog.

@@ -4,10 +4,12 @@ use std::time::Duration;
 
 use anyhow::Result;
 
-use super::send::{self, Prompt};
-use super::{Handle, condition, essence, poll};
+use super::prompt::Prompt;
+use super::{Handle, condition, send};
 use crate::model::status::Reason;
+use crate::model::text::essence;
 use crate::observe::Observed;
+use crate::system::patience::poll;
 
 const STOPPING: Duration = Duration::from_secs(8);
 const REDRAW: Duration = Duration::from_millis(300);

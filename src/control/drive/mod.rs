@@ -2,10 +2,11 @@
 
 pub mod answer;
 pub mod interrupt;
+pub mod prompt;
 pub mod reply;
 pub mod send;
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::{Error, Result};
 
@@ -14,7 +15,6 @@ use crate::agents::driving::{Driver, Words};
 use crate::model::agent::Agent;
 use crate::model::refusal::declined;
 use crate::model::status::Reason;
-use crate::model::text::essence;
 use crate::observe::{Look, Observed};
 use crate::store::cache::Cache;
 use crate::system::files::Lock;
@@ -25,7 +25,6 @@ use crate::terminal::tmux::keyboard::Keyboard;
 use crate::view::detail;
 
 const LOCK_PATIENCE: Duration = Duration::from_secs(10);
-const POLL: Duration = Duration::from_millis(15);
 /// Two keys closer than this can be read as one, as Escape with the next is.
 const BETWEEN_KEYS: Duration = Duration::from_millis(150);
 
@@ -128,18 +127,5 @@ pub fn condition(agent: &Agent) -> String {
         Some(Reason::Suspended) => "suspended".to_owned(),
         Some(reason) => format!("{} ({reason})", agent.status),
         None => agent.status.to_string(),
-    }
-}
-
-/// `None` if nothing came of `attempt` in that time.
-pub fn poll<T>(patience: Duration, mut attempt: impl FnMut() -> Result<Option<T>>) -> Result<Option<T>> {
-    let began = Instant::now();
-    loop {
-        let outcome = attempt()?;
-        if outcome.is_some() || began.elapsed() >= patience {
-            return Ok(outcome);
-        }
-        // Quick at first, and sparing in a long wait.
-        std::thread::sleep(POLL.max(began.elapsed() / 10).min(POLL * 15));
     }
 }

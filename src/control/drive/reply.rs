@@ -4,12 +4,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::Result;
 
-use super::send::Prompt;
-use super::{condition, essence};
+use super::condition;
+use super::prompt::Prompt;
 use crate::control::{refresh, wait};
 use crate::model::agent::{Message, Speaker};
 use crate::model::refusal::{Refusal, declined};
 use crate::model::status::Status;
+use crate::model::text::essence;
 use crate::observe::{Look, Observed};
 
 /// An agent can be at rest this long before its files have the end of the turn. Laying out a long prompt can

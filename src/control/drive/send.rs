@@ -2,21 +2,20 @@
 
 use std::time::{Duration, Instant};
 
-use anyhow::{Result, bail, ensure};
-use jiff::Timestamp;
+use anyhow::Result;
 
-use super::{Handle, condition, essence, poll};
-use crate::agents::driving::{Driver, Input};
+use super::prompt::Prompt;
+use super::{Handle, condition};
+use crate::agents::driving::Input;
 use crate::control::events;
-use crate::model::event;
 use crate::model::refusal::Refusal;
 use crate::model::status::{Reason, Status};
-use crate::model::text;
+use crate::model::{event, text};
 use crate::observe::Observed;
+use crate::system::patience::poll;
 use crate::system::process::{Native, Processes};
 use crate::view::width;
 
-pub const LONGEST_PROMPT: usize = 1 << 20;
 /// An agent can be at rest a moment before it has drawn its box.
 const DRAWING: Duration = Duration::from_millis(600);
 const ECHO: Duration = Duration::from_secs(8);
@@ -25,79 +24,12 @@ const AFTER_PASTE: Duration = Duration::from_millis(100);
 const ENTER_AGAIN: Duration = Duration::from_secs(2);
 const BEGINNING: Duration = Duration::from_secs(30);
 
-/// Text that a paste carries unchanged.
-#[derive(Clone)]
-pub struct Prompt {
-    text: String,
-    pub(super) made: Timestamp,
-    /// How many rules led to it.
-    depth: u32,
-}
-
-impl Prompt {
-    pub fn new(text: &str) -> Result<Self> {
-        let text = text.trim_start_matches('\u{feff}').replace("\r\n", "\n");
-        ensure!(!text.trim().is_empty(), "the prompt is empty; give some text");
-        ensure!(
-            text.len() <= LONGEST_PROMPT,
-            "the prompt is over 1 MiB; put it in a file, and name that in a shorter one"
-        );
-        ensure!(
-            !text.starts_with('!'),
-            "a prompt that starts with ! puts an agent into its shell mode; put a word first"
-        );
-        if let Some(control) = text.chars().find(|character| character.is_control() && !"\n\t".contains(*character)) {
-            bail!("the prompt holds the control character {control:?}, which a terminal takes for a key; remove it");
-        }
-        Ok(Self { text: text.trim_end_matches('\n').to_owned(), made: Timestamp::now(), depth: events::depth() })
-    }
-
-    pub fn of_task(self, made: Timestamp, depth: u32) -> Self {
-        Self { made, depth, ..self }
-    }
-
-    pub fn text(&self) -> &str {
-        &self.text
-    }
-
-    /// The agent's own commands begin no turn.
-    pub fn is_command(&self) -> bool {
-        self.text
-            .strip_prefix('/')
-            .and_then(|rest| rest.split_whitespace().next())
-            .is_some_and(|name| !name.contains('/'))
-    }
-
-    /// After a backslash Enter breaks the line, and in a word such as `@src` it picks a completion. A space ends both.
-    fn typed(&self, driver: &Driver) -> String {
-        let last_word = self.text.rsplit(char::is_whitespace).next().unwrap_or_default();
-        let needs_space = last_word.ends_with('\\') || last_word.contains(['@', '$', '/', '#', ':']);
-        let is_bare_command = driver.completes_commands && self.is_command() && last_word == self.text;
-        format!("{}{}", self.text, if needs_space && !is_bare_command { " " } else { "" })
-    }
-
-    /// A box shows a long paste as a label such as `[Pasted text #1]`, or only its last rows. After a command it may
-    /// name the arguments.
-    fn is_shown_as(&self, shown: &str) -> bool {
-        let label = shown
-            .strip_prefix('[')
-            .and_then(|rest| rest.strip_suffix(']'))
-            .filter(|label| !label.contains(['[', '\n']));
-        let whole = essence(&self.text);
-        let part = essence(shown);
-        label.is_some_and(|label| label.to_lowercase().starts_with("paste"))
-            || (!shown.is_empty() && whole == part)
-            || (self.is_command() && part.strip_prefix(&whole).is_some_and(|hint| hint.starts_with(['[', '<'])))
-            || (shown.lines().count() > 2 && !part.is_empty() && whole.ends_with(&part))
-    }
-}
-
 /// Returns the agent once its turn has begun.
 pub fn send(handle: &Handle, prompt: &Prompt) -> Result<Observed> {
     type_in(handle, prompt)?;
     let before = submit(handle, prompt)?;
-    let _only_a_count = events::note_prompt(&before.agent, &prompt.text, prompt.depth);
-    events::tell(event::SENT, &before.agent, text::brief(&prompt.text));
+    let _only_a_count = events::note_prompt(&before.agent, prompt.text(), prompt.depth);
+    events::tell(event::SENT, &before.agent, text::brief(prompt.text()));
     let is_first = before.details.prompted_at < Some(before.started);
     let mut pressed = Instant::now();
     let begun = poll(BEGINNING, || {
@@ -129,7 +61,7 @@ pub fn send(handle: &Handle, prompt: &Prompt) -> Result<Observed> {
     })?;
     let cause = format!("{} was given the prompt, and began no turn in {BEGINNING:?}; look at its pane", handle.name);
     let begun = begun.ok_or(Refusal::TimedOut(cause))?;
-    events::tell(event::RECEIVED, &begun.agent, text::brief(&prompt.text));
+    events::tell(event::RECEIVED, &begun.agent, text::brief(prompt.text()));
     Ok(begun)
 }
 
@@ -192,35 +124,4 @@ fn at_rest(handle: &Handle) -> Result<Observed> {
 pub(super) fn input(handle: &Handle) -> Result<Option<Input>> {
     let is_raw = Native.find(handle.shown_by).and_then(|process| Native.tty_is_raw(&process)) != Some(false);
     Ok((handle.driver.input)(&handle.glance()?).filter(|_| is_raw))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn only_the_prompt_itself_counts_as_shown() {
-        let prompt = Prompt::new("one\r\ntwo\tthree\nfour\nfive!\n").unwrap();
-        let table = [
-            ("one\ntwo    three\nfour\nfive!", true),
-            ("two three\nfour\nfive!", true),
-            ("[Pasted text #1 +3 lines]", true),
-            ("[Pasted text #1 +3 lines]x", false),
-            ("[Pasted text #1][Pasted text #2]", false),
-            ("one\ntwo three\nfour\nfive!?", false),
-            ("xone\ntwo three\nfour\nfive!", false),
-            ("five!", false),
-            ("", false),
-        ];
-        for (shown, expected) in table {
-            assert_eq!(prompt.is_shown_as(shown), expected, "{shown}");
-        }
-    }
-
-    #[test]
-    fn what_a_terminal_would_act_on_is_refused() {
-        for text in ["", " \n", "a\x1b[201~b", "a\rb", "a\x03", "!ls", &"a".repeat(LONGEST_PROMPT + 1)] {
-            assert!(Prompt::new(text).is_err(), "{text:.20}");
-        }
-    }
 }

@@ -4,8 +4,6 @@ mod alerts;
 mod chain;
 mod rules;
 
-use std::process::Command;
-
 use anyhow::{Context, Result};
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
@@ -19,8 +17,8 @@ use crate::observe::{Look, Observed};
 use crate::store::journal::Writer;
 use crate::store::records::Record;
 use crate::store::{ledger, log};
+use crate::system::command;
 use crate::system::process::{Native, ProcessId, Processes};
-use crate::system::{command, paths};
 use alerts::Alert;
 pub use chain::{depth, note_prompt};
 use rules::Job;
@@ -72,9 +70,7 @@ pub fn emit(event: Event, config: &Config, depth: u32) -> Result<()> {
 /// For an event that goes with an act, which must not fail for its sake.
 pub fn tell(name: &str, agent: &Agent, text: Option<String>) {
     let event = Event::new(name, Timestamp::now()).about(agent).saying(text);
-    if let Err(error) = emit(event, &Config::load(), depth()) {
-        log::swallow(&format!("{error:#}"));
-    }
+    log::or_swallow(emit(event, &Config::load(), depth()));
 }
 
 fn sighting<'a>(observed: &'a Observed, look: &Look) -> Sighting<'a> {
@@ -107,8 +103,7 @@ fn record(journal: Writer, events: &[Event], config: &Config, depth: u32) -> Res
         Reaction { jobs: rules::jobs(&rules, events, depth), alerts: alerts::raised(&config.alerts, &rules, events) };
     if !(reaction.jobs.is_empty() && reaction.alerts.is_empty()) {
         let input = command::input(&serde_json::to_string(&reaction)?)?;
-        command::detach(Command::new(paths::own_binary()?).arg("react"), input)
-            .context("cannot start the rules and alerts")?;
+        command::detach(&["react"], input).context("cannot start the rules and alerts")?;
     }
     appended
 }

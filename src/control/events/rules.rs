@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::chain;
 use crate::config::rules::Rule;
-use crate::control::drive::send::Prompt;
+use crate::control::drive::prompt::Prompt;
 use crate::control::{queue, refresh};
 use crate::model::agent::Agent;
 use crate::model::event::Event;

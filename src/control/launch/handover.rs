@@ -17,8 +17,8 @@ use serde::{Deserialize, Serialize};
 use tempfile::TempDir;
 
 use super::plan::Plan;
-use crate::control::drive::poll;
-use crate::system::{command, paths};
+use crate::system::paths;
+use crate::system::patience::{poll, within};
 
 const PATIENCE: Duration = Duration::from_secs(20);
 /// These describe a terminal, and the pane has its own.
@@ -81,7 +81,7 @@ impl Connected {
 /// In the pane: becomes the agent. Returns only on failure.
 pub fn receive(fifo: &Path) -> Result<()> {
     let path = fifo.to_owned();
-    let bytes = command::within(PATIENCE, move || std::fs::read(path)).context("no command came")??;
+    let bytes = within(PATIENCE, move || std::fs::read(path)).context("no command came")??;
     let order: Order = serde_json::from_slice(&bytes).context("no command came")?;
     let mut command = Command::new(&order.program);
     for (name, value) in &order.environment {

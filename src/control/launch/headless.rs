@@ -8,13 +8,11 @@ use anyhow::{Context, Result};
 use super::plan::{HISTORY_FLAG, Plan};
 use crate::agents::Kind;
 use crate::agents::driving::NewSession;
-use crate::control::drive::send::Prompt;
+use crate::control::drive::prompt::Prompt;
 use crate::model::refusal::Refusal;
 use crate::model::text;
 use crate::store::records::Record;
 use crate::system::{git, job};
-
-const LAST_ROWS: usize = 6;
 
 pub fn plan(kind: &Kind, record: Record) -> Result<Plan> {
     let driver =
@@ -44,10 +42,7 @@ pub fn run(kind: &Kind, plan: &Plan, prompt: &Prompt, limit: Option<Duration>) -
     let ended = job::run(&mut command, prompt.text(), limit.unwrap_or(Duration::MAX), job::Interrupts::End)?;
     let failed = |cause: &str| Refusal::Failed(format!("the turn of {} failed: {cause}", kind.manifest.label)).into();
     if !ended.status.success() {
-        let said = text::block(&format!("{}\n{}", ended.stderr, ended.stdout));
-        let rows: Vec<&str> = said.lines().filter(|row| !row.trim().is_empty()).collect();
-        let last: String =
-            rows[rows.len().saturating_sub(LAST_ROWS)..].iter().map(|row| format!("\n  {row}")).collect();
+        let last = text::last_words(&format!("{}\n{}", ended.stderr, ended.stdout));
         return Err(failed(&format!("{}{last}", ended.status)));
     }
     match history {

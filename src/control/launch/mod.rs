@@ -1,5 +1,6 @@
 //! Starts, stops and brings back agents.
 
+mod arrival;
 pub mod handover;
 pub mod headless;
 pub mod pane;

@@ -1,39 +1,27 @@
-//! Carries a plan out in a tmux pane, and waits until the agent is up.
+//! Carries a plan out in a tmux pane.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
-use anyhow::{Context, Error, Result};
+use anyhow::{Context, Result};
 
 use super::handover::Handover;
-use super::plan::{self, FirstPrompt, Plan};
-use crate::control::drive::{Handle, poll, send};
-use crate::control::{events, refresh, roster};
+use super::plan::{self, Plan};
+use crate::control::events;
 use crate::model::agent::{Agent, Lifecycle};
 use crate::model::event;
-use crate::model::evidence::Source;
-use crate::model::refusal::{Refusal, declined};
-use crate::model::status::{Reason, Status};
-use crate::model::text;
-use crate::observe::{Look, Observed};
+use crate::model::status::Status;
+use crate::observe::Look;
 use crate::store::marks::Marks;
 use crate::store::records::{Record, Run};
 use crate::store::roster::{Member, Roster};
-use crate::system::process;
-use crate::system::process::{Native, Process, Table};
+use crate::system::process::{self, Native, Process, Table};
 use crate::system::{files, paths};
-use crate::terminal::tmux::glance::Glance;
 use crate::terminal::tmux::panes::{self, Opened, Spot};
 use crate::terminal::tmux::{Inside, Tmux};
 
 const NEW_SESSION: &str = "agents";
 /// The agent's words are arguments of this script, and no part of its text.
 const THEN_A_SHELL: &str = r#"trap : INT; "$@"; exec "${SHELL:-/bin/sh}" -l"#;
-/// For a kind whose screens are not known, this much life has to do for being up.
-const SURVIVAL: Duration = Duration::from_secs(2);
-const LOADING: Duration = Duration::from_secs(10);
-/// Gemini CLI shows its box before it loads the conversation, which wipes out a prompt sent meanwhile.
-const RESUMING: Duration = Duration::from_millis(1_500);
-const LAST_ROWS: usize = 8;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Tenure {
@@ -47,8 +35,8 @@ pub struct Launched {
     pub plan: Plan,
     pub pane: Opened,
     pub run: Run,
-    tenure: Tenure,
-    began: Instant,
+    pub(super) tenure: Tenure,
+    pub(super) began: Instant,
 }
 
 /// In a new window of the caller's session, else of the one in use, else of a new one.
@@ -150,98 +138,5 @@ fn member(plan: &Plan, run: &Run, pane: &Opened, tenure: Tenure) -> Member {
         in_shell: tenure == Tenure::Free { in_shell: true },
         gone: None,
         lost: None,
-    }
-}
-
-impl Launched {
-    /// Returns once it takes input, or has begun on its first prompt. On most errors it is left running.
-    pub fn await_up(&self, limit: Duration) -> Result<Agent> {
-        let name = &self.plan.record.name;
-        let mut first_up = None;
-        let settling = if self.plan.record.session.has_begun { RESUMING } else { Duration::ZERO };
-        let up = poll(limit, || {
-            let look = refresh::look();
-            let index = look.observed.iter().position(|each| self.holds(each, &look) && self.is_up(each, &look));
-            if index.is_none() && !self.run.is_alive() {
-                return Err(self.bury());
-            }
-            let index = index.filter(|_| first_up.get_or_insert_with(Instant::now).elapsed() >= settling);
-            Ok(index.map(|index| (look, index)))
-        })?;
-        // A pane that remains is how a crash is told from quitting.
-        let remains = self.plan.record.archetype.defaults().comes_back.then_some("failed");
-        panes::remain_on_exit(Tmux(&self.run.socket), &self.pane.id, remains)?;
-        self.set_lifecycle(Lifecycle::Running)?;
-        let way_there = format!("go there with: tmuster focus {}", self.pane.id);
-        let unsent =
-            if matches!(self.plan.first_prompt, FirstPrompt::ToType(_)) { ", and did not get the prompt" } else { "" };
-        let (look, index) =
-            up.ok_or_else(|| Refusal::TimedOut(format!("{name} is not up after {limit:?}{unsent}; {way_there}")))?;
-        let observed = &look.observed[index];
-        if observed.agent.reason == Some(Reason::Dialog) {
-            return Err(declined(format!(
-                "{name} waits at a start-up dialog that only you can answer{unsent}; {way_there}"
-            )));
-        }
-        match &self.plan.first_prompt {
-            FirstPrompt::ToType(prompt) => Ok(send::send(&Handle::take(&look, observed)?, prompt)
-                .context("it is up, but its first prompt failed")?
-                .agent),
-            _ => Ok(observed.agent.clone()),
-        }
-    }
-
-    fn holds(&self, observed: &Observed, look: &Look) -> bool {
-        look.pane_of(&observed.agent)
-            .is_some_and(|(server, pane)| server.pid == self.run.server.pid && pane.id == self.pane.id)
-            && observed.agent.kind == self.plan.record.kind
-    }
-
-    fn is_up(&self, observed: &Observed, look: &Look) -> bool {
-        let Some(driver) = look.catalogue.get(&observed.agent.kind).and_then(|kind| kind.adapter.driver()) else {
-            return observed.agent.status != Status::Unknown || self.began.elapsed() > SURVIVAL;
-        };
-        let shows_box = || {
-            Glance::take(Tmux(&self.run.socket), &self.pane.id).is_ok_and(|glance| (driver.input)(&glance).is_some())
-        };
-        let has_turn =
-            observed.details.prompt.is_some() && (observed.ended || observed.agent.status == Status::Running);
-        match (observed.agent.status, &self.plan.first_prompt) {
-            (Status::Unknown, _) => false,
-            (Status::Waiting, _) => true,
-            (_, FirstPrompt::InArguments) => has_turn,
-            (Status::Running, FirstPrompt::ToType(_)) => false,
-            (Status::Running, FirstPrompt::None) => has_turn,
-            // Codex draws a box while it is still loading.
-            _ => {
-                (observed.claims.iter().any(|claim| claim.source != Source::Screen) || self.began.elapsed() > LOADING)
-                    && shows_box()
-            }
-        }
-    }
-
-    fn set_lifecycle(&self, lifecycle: Lifecycle) -> Result<()> {
-        if self.tenure != Tenure::Managed {
-            return Ok(());
-        }
-        Record::update(&self.plan.record.name, |record| record.lifecycle = lifecycle)
-    }
-
-    /// Clears up after an agent that exited on its way up, and says what it said.
-    fn bury(&self) -> Error {
-        let tmux = Tmux(&self.run.socket);
-        let is_dead = || Ok(panes::ending(tmux, &self.pane.id, self.pane.pid)?.map(drop));
-        let _output_may_trail = poll(Duration::from_millis(500), is_dead);
-        let screen = text::block(&panes::last_words(tmux, &self.pane.id).unwrap_or_default());
-        let rows: Vec<&str> = screen.lines().map(str::trim).filter(|row| !row.is_empty()).collect();
-        let said: String =
-            rows[rows.len().saturating_sub(LAST_ROWS)..].iter().map(|row| format!("\n  {row}")).collect();
-        let _the_exit_matters_more = (
-            panes::close_if_dead(tmux, &self.pane.id, self.pane.pid),
-            roster::strike(self.run.process),
-            // A service that is being brought back may have tries left.
-            self.set_lifecycle(if self.plan.is_retry { Lifecycle::Starting } else { Lifecycle::Error }),
-        );
-        declined(format!("{} exited as it started:{said}", self.plan.record.name))
     }
 }

@@ -10,7 +10,8 @@ use anyhow::{Context, Result, anyhow, ensure};
 use crate::agents::Kind;
 use crate::agents::driving::NewSession;
 use crate::config::reader::not_among;
-use crate::control::drive::send::Prompt;
+use crate::control::drive::prompt::Prompt;
+use crate::control::events;
 use crate::model::refusal::declined;
 use crate::model::text;
 use crate::store::records::{Record, Session};
@@ -85,7 +86,7 @@ pub fn home_variables(kind: &Kind) -> BTreeMap<String, String> {
 
 /// The caller's variables that must reach no agent and no new server.
 pub fn unwanted_variables() -> Vec<String> {
-    PARENTAGE.into_iter().chain(crate::control::events::VARIABLES).map(str::to_owned).collect()
+    PARENTAGE.into_iter().chain(events::VARIABLES).map(str::to_owned).collect()
 }
 
 /// The path of the command's program, and its other words.

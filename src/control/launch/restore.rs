@@ -8,7 +8,6 @@ use super::START_UP;
 use super::pane::{self, Launched, Tenure};
 use super::plan::Plan;
 use crate::agents::recognition::is_shell;
-use crate::control::drive::poll;
 use crate::control::refresh;
 use crate::model::agent::Lifecycle;
 use crate::model::refusal::declined;
@@ -17,8 +16,8 @@ use crate::store::records::Record;
 use crate::store::roster::{Member, Roster};
 use crate::system::files::{self, Lock};
 use crate::system::paths;
-use crate::system::process;
-use crate::system::process::{Native, Processes, Table};
+use crate::system::patience::poll;
+use crate::system::process::{self, Native, Processes, Table};
 use crate::terminal::tmux::panes::Spot;
 use crate::terminal::tmux::survey::Pane;
 
@@ -146,7 +145,7 @@ fn is_idle_in(pane: &Pane, member: &Member) -> bool {
     let words = Native.arguments(pane.pid);
     let program = words.first().and_then(|word| word.rsplit('/').next()).unwrap_or_default().trim_start_matches('-');
     let runs_no_script = words.iter().skip(1).all(|word| word.starts_with('-') && word != "-c");
-    (is_shell(program) || program == "fish")
+    is_shell(program)
         && runs_no_script
         && Native.folder(pane.pid).as_ref() == Some(&member.folder)
         && table.get(pane.pid).is_some_and(|shell| shell.foreground && table.children(shell).is_empty())

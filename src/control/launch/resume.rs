@@ -7,7 +7,7 @@ use anyhow::Result;
 use super::plan::Plan;
 use super::{session_file, start};
 use crate::model::refusal::declined;
-use crate::model::select;
+use crate::model::{select, text};
 use crate::observe::{Look, Observed};
 use crate::store::records::Record;
 
@@ -63,7 +63,7 @@ fn plan(record: Record, look: &Look) -> Result<Plan> {
 
 fn nothing_to_resume(name: &str) -> anyhow::Error {
     let stopped = Record::all().into_iter().flatten().filter(|record| !record.is_alive());
-    let names: String = stopped.map(|record| format!("\n  {}", record.name)).collect();
+    let names = text::indented(stopped.map(|record| record.name));
     let others = if names.is_empty() { String::new() } else { format!(". These can be resumed:{names}") };
     declined(format!("there is no record of {name:?}, and no .claude-session in this folder{others}"))
 }

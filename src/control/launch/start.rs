@@ -13,20 +13,6 @@ use crate::store::records::Record;
 use crate::store::setup::Manifest;
 use crate::view::detail;
 
-const LONGEST_NAME: usize = 48;
-
-/// A given name is also that of a window and of folders.
-pub fn check_name(name: &str) -> Result<()> {
-    let is_plain = name.chars().all(|character| character.is_alphanumeric() || "-_.".contains(character));
-    let is_fit = is_plain && name.starts_with(char::is_alphanumeric) && name.chars().count() <= LONGEST_NAME;
-    ensure!(
-        is_fit,
-        "{name:?} will not do as a name; use up to {LONGEST_NAME} letters, digits, dots, hyphens or underscores, starting with a letter or a digit"
-    );
-    ensure!(name.parse::<u32>().is_err(), "{name} would be taken for a pid; put a letter in the name");
-    Ok(())
-}
-
 /// The folder as the agent will report it.
 pub fn existing_folder(folder: &Path) -> Result<PathBuf> {
     let real = folder.canonicalize().with_context(|| format!("cannot use the folder {}", folder.display()))?;

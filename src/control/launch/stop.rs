@@ -5,13 +5,14 @@ use std::time::Duration;
 use anyhow::{Context, Result};
 use nix::sys::signal::Signal;
 
-use crate::control::drive::{Handle, interrupt, poll};
+use crate::control::drive::{Handle, interrupt};
 use crate::control::{refresh, roster};
 use crate::model::agent::Lifecycle;
 use crate::model::refusal::declined;
 use crate::observe::{Look, Observed};
 use crate::store::marks::Marks;
 use crate::store::records::Record;
+use crate::system::patience::poll;
 use crate::system::process::{self, Native, ProcessId, Processes};
 use crate::terminal::tmux::{Tmux, panes};
 

@@ -6,6 +6,7 @@ mod gemini;
 mod opencode;
 mod permission;
 mod plain;
+mod provider;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
@@ -13,7 +14,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Error, Result};
 use serde_json::{Value, json};
 
-use super::blueprint::{Blueprint, Provider, Vendor};
+use super::blueprint::{Blueprint, Provider, Skill};
 use super::library::SKILL_FILE;
 use super::library::parts::Server;
 use super::tree::File;
@@ -103,7 +104,7 @@ impl Setup {
 
     /// Returns each one's folder.
     fn copy_skills(&mut self, blueprint: &Blueprint, into: &str) -> Vec<String> {
-        let copy = |skill: &super::blueprint::Skill| {
+        let copy = |skill: &Skill| {
             let folder = format!("{into}/{}", skill.name);
             self.files.extend(skill.files.iter().map(|file| {
                 let path = if file.path.as_os_str().eq_ignore_ascii_case(SKILL_FILE) {
@@ -150,38 +151,6 @@ impl Setup {
 impl Blueprint {
     fn joined_instructions(&self) -> Option<String> {
         (!self.instructions.is_empty()).then(|| self.instructions.join("\n\n") + "\n")
-    }
-}
-
-impl Vendor {
-    fn variable(self) -> &'static str {
-        match self {
-            Self::Anthropic => "ANTHROPIC_API_KEY",
-            Self::Openai => "OPENAI_API_KEY",
-            Self::Gemini => "GEMINI_API_KEY",
-            Self::Openrouter => "OPENROUTER_API_KEY",
-        }
-    }
-}
-
-impl Provider {
-    /// The variable that must hold the key. With none, the agent's own login applies.
-    fn key(&self) -> Option<&str> {
-        self.key_variable
-            .as_deref()
-            .or(self.vendor.filter(|vendor| *vendor == Vendor::Openrouter).map(Vendor::variable))
-    }
-
-    /// `openrouter` is its address for the protocol at hand.
-    fn url<'a>(&'a self, openrouter: &'a str) -> Option<&'a str> {
-        self.base_url.as_deref().or((self.vendor == Some(Vendor::Openrouter)).then_some(openrouter))
-    }
-
-    fn ensure_among(&self, vendors: &[Vendor], setup: &Setup) -> Result<()> {
-        match self.vendor.filter(|vendor| !vendors.contains(vendor)) {
-            Some(vendor) => Err(setup.cannot(&format!("use the provider {}", format!("{vendor:?}").to_lowercase()))),
-            None => Ok(()),
-        }
     }
 }
 

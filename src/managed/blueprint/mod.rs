@@ -1,6 +1,7 @@
 //! A template with all that it extends and refers to, read into one description.
 
 mod keys;
+mod sections;
 
 use std::collections::BTreeMap;
 use std::path::PathBuf;

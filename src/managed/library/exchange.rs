@@ -6,9 +6,9 @@ use anyhow::{Context, Result, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::{Item, Library, Origin, SKILL_FILE, Shelf, skill_file};
-use crate::control::launch::start::check_name;
 use crate::managed::tree::{self, File};
 use crate::managed::{blueprint, trust};
+use crate::model::names;
 use crate::model::refusal::declined;
 use crate::system::files;
 
@@ -123,7 +123,7 @@ pub fn add(library: &Library, arrivals: &[Arrival], replaces: bool) -> Result<()
         library.find(arrival.shelf, &arrival.name).ok().filter(|item| matches!(item.origin, Origin::Own))
     };
     for arrival in arrivals {
-        check_name(&arrival.name)?;
+        names::check(&arrival.name)?;
         if let Some(item) = own(arrival).filter(|item| !replaces && item.files().ok().as_ref() != Some(&arrival.files))
         {
             return Err(declined(format!(
@@ -168,7 +168,7 @@ pub fn editable(library: &Library, shelf: Shelf, name: &str) -> Result<PathBuf> 
         Err(_) if shelf == Shelf::Skill => format!("---\nname: {name}\ndescription: When to use it\n---\n"),
         Err(_) => String::new(),
     };
-    check_name(name)?;
+    names::check(name)?;
     let file = File::text(if shelf == Shelf::Skill { SKILL_FILE } else { "" }, &start);
     let top = shelf.own_path(name)?;
     file.create(&top).map(|()| file.under(&top))

@@ -11,7 +11,8 @@ use mlua::{Function, Lua, LuaSerdeExt, Table, Value};
 
 use crate::model::agent::Agent;
 use crate::model::text;
-use crate::system::{command, files, paths};
+use crate::system::patience::within;
+use crate::system::{files, paths};
 
 const PATIENCE: Duration = Duration::from_millis(150);
 const FUNCTIONS: [&str; 4] = ["filter", "rank", "badge", "status"];
@@ -70,7 +71,7 @@ impl Script {
         let tracked = Arc::clone(&line);
         let source = self.source;
         // No hook can stop a loop around `pcall` or a pattern that backtracks, so the script gets a thread to be left on.
-        let outcome = command::within(PATIENCE, move || {
+        let outcome = within(PATIENCE, move || {
             let lua = sandbox::new(tracked, PATIENCE).map_err(|error| error.to_string())?;
             apply(&lua, &source, &agents, default_line).map_err(|error| sandbox::cause(&error))
         });

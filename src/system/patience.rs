@@ -1,0 +1,27 @@
+//! Waits for something to come about, up to a limit.
+
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+
+const POLL: Duration = Duration::from_millis(15);
+
+/// `None` if nothing came of `attempt` in that time.
+pub fn poll<T>(patience: Duration, mut attempt: impl FnMut() -> Result<Option<T>>) -> Result<Option<T>> {
+    let began = Instant::now();
+    loop {
+        let outcome = attempt()?;
+        if outcome.is_some() || began.elapsed() >= patience {
+            return Ok(outcome);
+        }
+        // Quick at first, and sparing in a long wait.
+        std::thread::sleep(POLL.max(began.elapsed() / 10).min(POLL * 15));
+    }
+}
+
+/// For work that may block with no way to set a deadline. `None` if it is still at it; it is then left behind.
+pub fn within<T: Send + 'static>(limit: Duration, work: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    let (sender, receiver) = std::sync::mpsc::channel();
+    std::thread::spawn(move || sender.send(work()));
+    receiver.recv_timeout(limit).ok()
+}
