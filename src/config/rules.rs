@@ -12,6 +12,7 @@ use crate::model::event::{self, Event};
 use crate::model::status::Status;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "lowercase")]
 pub enum Channel {
     Tmux,
     Bell,

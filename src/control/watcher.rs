@@ -16,7 +16,11 @@ const LOCK: &str = "watch.lock";
 const LAST_START: &str = "watch-started.json";
 /// A watcher that dies at once is not started on every tick of the bar.
 const RESTART_PAUSE: SignedDuration = SignedDuration::from_secs(2);
-const START: &str = "#{q:@tmuster-watcher} watch --background </dev/null >/dev/null 2>&1 &";
+/// With no client attached nothing else would look, so the shell stays to replace one that gets SIGKILL.
+const START: &str = concat!(
+    r#"/bin/sh -c 'cd /; while "$0" watch --background; [ $? = 137 ]; do sleep 1; done' "#,
+    "#{q:@tmuster-watcher} </dev/null >/dev/null 2>&1 &"
+);
 
 pub fn is_running(cache: &Cache) -> bool {
     cache.is_locked(LOCK)

@@ -2,13 +2,14 @@
 
 use std::fs;
 use std::io::{Read, Write};
+use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
-use sha2::{Digest, Sha256};
 use walkdir::WalkDir;
 
+use crate::model::text;
 use crate::system::files;
 
 const MOST_BYTES: u64 = 64 << 20;
@@ -81,13 +82,12 @@ pub fn is_below(path: &Path) -> bool {
     path.components().all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
+/// Trust is stored as this, so it must never change.
 pub fn hash(files: &[File]) -> String {
-    let mut hasher = Sha256::new();
-    for File { path, bytes, is_executable } in files {
-        hasher.update(format!("{path:?} {is_executable} {}\n", bytes.len()));
-        hasher.update(bytes);
-    }
-    hasher.finalize().iter().map(|byte| format!("{byte:02x}")).collect()
+    let entry = |File { path, bytes, is_executable }: &File| {
+        format!("{} {is_executable} {}\n", text::digest(path.as_os_str().as_bytes()), text::digest(bytes))
+    };
+    text::digest(files.iter().map(entry).collect::<String>())
 }
 
 /// Makes the folder whole, or not at all.

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use sha2::{Digest, Sha256};
+
 /// Prompts, titles and replies are cut to this many characters.
 const BRIEF: usize = 500;
 /// A pending command is cut to this many characters.
@@ -108,6 +110,11 @@ pub fn cut_start(shown: &str) -> Option<&str> {
 /// The line, counted from 1, on which a parser's span starts.
 pub fn line_number(text: &str, span: Option<std::ops::Range<usize>>) -> usize {
     text[..span.map_or(0, |span| span.start)].matches('\n').count() + 1
+}
+
+/// In hexadecimal. Unlike the standard library's hashes, it is the same in every build, and so may be stored.
+pub fn digest(bytes: impl AsRef<[u8]>) -> String {
+    Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()
 }
 
 fn prefix(text: &str, characters: usize) -> &str {

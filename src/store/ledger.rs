@@ -1,21 +1,18 @@
 //! Keeps the ledger in the state folder, so that a lost cache repeats no event.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
-
 use anyhow::Result;
 use jiff::Timestamp;
 
 use super::{FOREIGN_LIFETIME, versioned};
 use crate::model::ledger::Ledger;
+use crate::model::text;
 use crate::system::{files, paths};
 
 const FOLDER: &str = "announced";
 const VERSION: u32 = 1;
 
-fn file(machine: &str) -> String {
-    let mut hasher = DefaultHasher::new();
-    machine.hash(&mut hasher);
-    format!("{FOLDER}/{:016x}.json", hasher.finish())
+pub(super) fn file(machine: &str) -> String {
+    format!("{FOLDER}/{}.json", &text::digest(machine)[..16])
 }
 
 pub fn load(machine: &str) -> Result<Ledger> {

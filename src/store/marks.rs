@@ -37,7 +37,7 @@ impl Mark {
 pub struct Marks(BTreeMap<String, Mark>);
 
 #[derive(Default, Serialize, Deserialize)]
-struct MarksFile {
+pub(super) struct MarksFile {
     machines: BTreeMap<String, Machine>,
 }
 

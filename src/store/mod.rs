@@ -18,6 +18,9 @@ pub mod snapshot;
 pub mod sources;
 mod versioned;
 
+#[cfg(test)]
+mod released_tests;
+
 use jiff::SignedDuration;
 
 /// Another machine may share this home, so what is kept of its processes goes only when long untouched.

@@ -27,5 +27,6 @@ mod queues;
 mod restoring;
 mod shells;
 mod stand_in;
+mod stored;
 mod watcher;
 mod wezterm;

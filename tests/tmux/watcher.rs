@@ -44,7 +44,7 @@ fn the_plugin_starts_one_which_follows_agents_and_leaves_with_the_server() {
     world.shows(&shop, "waiting");
     world.tmux(&["respawn-pane", "-k", "-t", &shop.pane, "cat"]);
     world.shows(&shop, "");
-    until(|| world.processes_with("--background"), |count| *count == 1);
+    until(|| world.processes_with("\0--background"), |count| *count == 1);
 
     world.tmux(&["kill-server"]);
     until(|| is_alive(watcher), |alive| !alive);
@@ -60,7 +60,7 @@ fn switched_off_it_leaves_and_is_not_started_again() {
     world.tmux(&["set", "-g", "@tmuster-watch", "Off"]);
     until(|| is_alive(watcher), |alive| !alive);
     assert!(world.tmuster(&["doctor"]).contains("none is wanted"));
-    assert_eq!(world.processes_with("--background"), 0);
+    until(|| world.processes_with("--background"), |count| *count == 0);
 }
 
 #[test]
@@ -70,10 +70,23 @@ fn a_killed_one_is_covered_for_and_started_again() {
     let first = world.watcher(None);
     world.shows(&shop, "idle");
     let terminal = world.attach("main");
-    kill(first, Signal::SIGKILL).unwrap();
+    let shell = fs::read_to_string(format!("/proc/{first}/stat")).unwrap().split(' ').nth(3).unwrap().parse().unwrap();
+    for pid in [Pid::from_raw(shell), first] {
+        kill(pid, Signal::SIGKILL).unwrap();
+    }
     shop.ask("ls", 0);
     until_shown(|| terminal.bar(), "wait");
     world.watcher(Some(first));
+}
+
+#[test]
+fn a_killed_one_comes_back_with_no_client_and_no_call() {
+    let world = World::with_tmux(WATCHED);
+    let first = world.watcher(None);
+    kill(first, Signal::SIGKILL).unwrap();
+    world.watcher(Some(first));
+    world.tmux(&["kill-server"]);
+    until(|| world.processes_with("--background"), |count| *count == 0);
 }
 
 #[test]

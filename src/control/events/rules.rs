@@ -1,6 +1,5 @@
 //! Runs the commands of `[[on]]` rules, and queues their prompts.
 
-use std::hash::{DefaultHasher, Hash, Hasher};
 use std::process::Command;
 use std::time::Duration;
 
@@ -13,6 +12,7 @@ use crate::control::drive::prompt::Prompt;
 use crate::control::{queue, refresh};
 use crate::model::agent::Agent;
 use crate::model::event::Event;
+use crate::model::text;
 use crate::store::cache::Cache;
 use crate::store::log;
 use crate::store::queues::Task;
@@ -82,9 +82,8 @@ impl Job {
 
     fn slot(&self) -> Result<Lock> {
         let cache = Cache::open()?;
-        let mut hasher = DefaultHasher::new();
-        self.rule.origin.hash(&mut hasher);
-        let take = |slot: usize| cache.lock(&format!("rules/{:x}.{slot}", hasher.finish()), Duration::ZERO).transpose();
+        let name = text::digest(&self.rule.origin);
+        let take = |slot: usize| cache.lock(&format!("rules/{name}.{slot}"), Duration::ZERO).transpose();
         (0..RUNS_AT_ONCE).find_map(take).with_context(|| format!("{RUNS_AT_ONCE} runs of it are still under way"))?
     }
 

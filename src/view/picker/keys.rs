@@ -20,6 +20,7 @@ const READING: Duration = Duration::from_millis(500);
 
 /// Nobody has seen a preview in less, so the key was typed ahead.
 const GLIMPSE: Duration = Duration::from_millis(40);
+const NOTICE_LIFETIME: Duration = Duration::from_secs(8);
 
 pub enum Deed {
     /// With the screen that the preview showed.
@@ -43,6 +44,8 @@ struct State {
     /// Until then no key acts on it.
     unread_until: Option<Instant>,
     composing: Option<Composing>,
+    /// How the last key went, and when.
+    notice: Option<(String, Instant)>,
 }
 
 struct Composing {
@@ -79,13 +82,34 @@ impl Desk {
             let desk = self.clone();
             let orders = orders.clone();
             bind(keymap, control(letter), move |app| match desk.shown(app) {
-                Ok((agent, screen)) => order(app, &orders, (agent, make(screen))),
-                Err(cause) => tell(app, cause),
+                Ok((agent, screen)) => desk.order(app, &orders, (agent, make(screen))),
+                Err(cause) => desk.tell(app, cause),
             });
         }
         let desk = self.clone();
         let orders = orders.clone();
         bind(keymap, control('s'), move |app| desk.compose(app, &orders));
+    }
+
+    pub fn note(&self, notice: &str) {
+        self.state().notice = Some((notice.to_owned(), Instant::now()));
+    }
+
+    /// Below the keys, until it is old.
+    pub fn show_notice(&self, app: &mut App) {
+        let notice = self.state().notice.clone().filter(|(_, at)| at.elapsed() < NOTICE_LIFETIME);
+        let keys = app.header.header.lines().next().unwrap_or_default();
+        app.header.header = notice.map_or_else(|| keys.to_owned(), |(notice, _)| format!("{keys}\n{notice}"));
+    }
+
+    fn tell(&self, app: &mut App, notice: &str) {
+        self.note(notice);
+        self.show_notice(app);
+    }
+
+    fn order(&self, app: &mut App, orders: &Sender<Order>, order: Order) {
+        self.tell(app, "…");
+        let _closing = orders.send(order);
     }
 
     fn shown(&self, app: &App) -> Result<(Agent, Option<Glance>), &'static str> {
@@ -133,7 +157,7 @@ impl Desk {
         app.options.disabled = false;
         app.input.move_to_end();
         if let Some(orders) = orders {
-            order(app, orders, (agent, Deed::Send(line)));
+            self.order(app, orders, (agent, Deed::Send(line)));
         }
     }
 }
@@ -148,14 +172,4 @@ fn bind(keymap: &mut KeyMap, key: KeyEvent, act: impl Fn(&mut App) + Send + 'sta
         Ok(vec![Event::Render])
     });
     keymap.insert(key, vec![Action::Custom(callback)]);
-}
-
-fn order(app: &mut App, orders: &Sender<Order>, order: Order) {
-    tell(app, "…");
-    let _closing = orders.send(order);
-}
-
-/// Below the keys.
-pub fn tell(app: &mut App, notice: &str) {
-    app.header.header = format!("{}\n{notice}", app.header.header.lines().next().unwrap_or_default());
 }

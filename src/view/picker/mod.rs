@@ -62,14 +62,14 @@ pub fn pick(rows: Vec<Row>, frame: Frame, follow: impl Fn() -> Vec<Row> + Send, 
         let worker = scope.spawn(move || {
             loop {
                 std::thread::park_timeout(REFRESH);
-                let notice = inbox.try_iter().filter_map(|order| Some(act?(order))).last();
+                inbox.try_iter().filter_map(|order| Some(act?(order))).for_each(|notice| desk.note(&notice));
                 if !is_open.load(Ordering::Relaxed) {
                     return;
                 }
                 let (rows, desk): (Vec<Row>, _) =
                     (follow().into_iter().map(|row| row.on(desk)).collect(), desk.clone());
                 let update = ActionCallback::new_sync(move |app| {
-                    notice.iter().for_each(|notice| keys::tell(app, notice));
+                    desk.show_notice(app);
                     Ok(replace_rows(app, &rows, desk.addressee()))
                 });
                 let _busy = events.try_send(Event::Action(Action::Custom(update)));

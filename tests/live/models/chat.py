@@ -1,4 +1,4 @@
-"""A stand-in for the OpenAI chat completions API on 127.0.0.1:PORT (default 8704).
+"""A stand-in for the OpenAI chat completions API.
 
 The first line of the last user prompt picks the behaviour:
 
@@ -13,10 +13,10 @@ Anything else gets a short reply.
 """
 
 import json
-import sys
 import time
 import uuid
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from serving import Model, serve
 
 USAGE = {"prompt_tokens": 1200, "completion_tokens": 34, "total_tokens": 1234}
 QUESTION = {
@@ -73,14 +73,8 @@ def finish_reason(delta):
     return "tool_calls" if "tool_calls" in delta else "stop"
 
 
-class Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
-        if len(sys.argv) > 2:
-            with open(sys.argv[2], "a") as log:
-                print(json.dumps(request), file=log)
+class Handler(Model):
+    def answer(self, request):
         if not self.path.endswith("/chat/completions"):
             return self.send_failure(404)
         verb, argument = instruction(request)
@@ -89,26 +83,19 @@ class Handler(BaseHTTPRequestHandler):
         tools = {tool["function"]["name"] for tool in request.get("tools") or []}
         reply = deltas(verb, argument, tools)
         head = {"id": "chatcmpl-mock", "created": int(time.time()), "model": request.get("model")}
-        try:
-            if request.get("stream"):
-                self.send_stream({**head, "object": "chat.completion.chunk"}, reply)
-            else:
-                self.send_whole({**head, "object": "chat.completion"}, list(reply))
-        except ConnectionError:  # the user interrupted the turn
-            self.close_connection = True
+        if request.get("stream"):
+            self.send_stream({**head, "object": "chat.completion.chunk"}, reply)
+        else:
+            self.send_whole({**head, "object": "chat.completion"}, list(reply))
 
     def send_stream(self, head, reply):
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.send_header("Transfer-Encoding", "chunked")
-        self.end_headers()
+        self.begin_stream()
         for delta in reply:
             choice = {"index": 0, "delta": {"role": "assistant", **delta}, "finish_reason": None}
             self.send_event(json.dumps({**head, "choices": [choice]}))
         choice = {"index": 0, "delta": {}, "finish_reason": finish_reason(delta)}
         self.send_event(json.dumps({**head, "choices": [choice], "usage": USAGE}))
         self.send_event("[DONE]")
-        self.wfile.write(b"0\r\n\r\n")
 
     def send_whole(self, head, reply):
         text = "".join(delta.get("content", "") for delta in reply)
@@ -116,22 +103,9 @@ class Handler(BaseHTTPRequestHandler):
         choice = {"index": 0, "message": message, "finish_reason": finish_reason(message)}
         self.send_json(200, {**head, "choices": [choice], "usage": USAGE})
 
-    def send_event(self, text):
-        data = f"data: {text}\n\n".encode()
-        self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
-
     def send_failure(self, code):
         self.send_json(code, {"error": {"message": f"Mock failure {code}", "type": "mock_error", "code": code}})
 
-    def send_json(self, code, body):
-        data = json.dumps(body).encode()
-        self.send_response(code)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(data)))
-        self.end_headers()
-        self.wfile.write(data)
-
 
 if __name__ == "__main__":
-    port = int(sys.argv[1]) if len(sys.argv) > 1 else 8704
-    ThreadingHTTPServer(("127.0.0.1", port), Handler).serve_forever()
+    serve(Handler)

@@ -1,4 +1,4 @@
-"""A stand-in for the Gemini API on 127.0.0.1:PORT (default 8703).
+"""A stand-in for the Gemini API.
 
 The first line of the last user prompt picks the behaviour:
 
@@ -13,9 +13,9 @@ Anything else gets a short reply.
 
 import json
 import re
-import sys
 import time
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from serving import Model, serve
 
 USAGE = {"promptTokenCount": 1200, "candidatesTokenCount": 34, "totalTokenCount": 1234}
 STATUS = {400: "INVALID_ARGUMENT", 401: "UNAUTHENTICATED", 429: "RESOURCE_EXHAUSTED"}
@@ -80,14 +80,8 @@ def response(model, part, last):
     return body
 
 
-class Handler(BaseHTTPRequestHandler):
-    protocol_version = "HTTP/1.1"
-
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
-        if len(sys.argv) > 2:
-            with open(sys.argv[2], "a") as log:
-                print(json.dumps(request), file=log)
+class Handler(Model):
+    def answer(self, request):
         route = re.search(r"/models/([^:]+):(\w+)", self.path)
         if not route:
             return self.send_failure(404)
@@ -101,35 +95,15 @@ class Handler(BaseHTTPRequestHandler):
         verb, argument = instruction(request)
         if verb == "fail" and argument.isdigit():
             return self.send_failure(int(argument))
-        try:
-            self.send_response(200)
-            self.send_header("Content-Type", "text/event-stream")
-            self.send_header("Transfer-Encoding", "chunked")
-            self.end_headers()
-            for part in parts(verb, argument):
-                self.send_event(response(model, part, last=False))
-            self.send_event(response(model, {"text": ""}, last=True))
-            self.wfile.write(b"0\r\n\r\n")
-        except ConnectionError:  # the user interrupted the turn
-            self.close_connection = True
-
-    def send_event(self, body):
-        data = f"data: {json.dumps(body)}\r\n\r\n".encode()
-        self.wfile.write(b"%x\r\n%s\r\n" % (len(data), data))
+        self.begin_stream()
+        for part in parts(verb, argument):
+            self.send_event(json.dumps(response(model, part, last=False)))
+        self.send_event(json.dumps(response(model, {"text": ""}, last=True)))
 
     def send_failure(self, code):
         error = {"code": code, "message": f"Mock failure {code}", "status": STATUS.get(code, "INTERNAL")}
         self.send_json(code, {"error": error})
 
-    def send_json(self, code, body):
-        data = json.dumps(body).encode()
-        self.send_response(code)
-        self.send_header("Content-Type", "application/json")
-        self.send_header("Content-Length", str(len(data)))
-        self.end_headers()
-        self.wfile.write(data)
-
 
 if __name__ == "__main__":
-    port = int(sys.argv[1]) if len(sys.argv) > 1 else 8703
-    ThreadingHTTPServer(("127.0.0.1", port), Handler).serve_forever()
+    serve(Handler)

@@ -1,7 +1,5 @@
 """A mock of the OpenAI Responses API (SSE), for Codex and OpenCode.
 
-    responses.py PORT [REQUEST_LOG]
-
 The last user prompt picks the behaviour:
 
     say TEXT       replies TEXT and ends the turn
@@ -15,10 +13,10 @@ The last user prompt picks the behaviour:
 Anything else gets a short reply.
 """
 import json
-import sys
 import time
 import uuid
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+from serving import Model, serve
 
 USAGE = {
     "input_tokens": 1200,
@@ -99,22 +97,9 @@ def tool_call(verb, rest, tools):
     return None
 
 
-class Handler(BaseHTTPRequestHandler):
-    def log_message(self, *_):
-        pass
-
+class Handler(Model):
     def do_GET(self):
         self.send_error_json(404)
-
-    def do_POST(self):
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        if len(sys.argv) > 2:
-            with open(sys.argv[2], "a") as log:
-                print(json.dumps(request), file=log)
-        try:
-            self.answer(request)
-        except ConnectionError:
-            pass  # the user interrupted the turn
 
     def answer(self, request):
         tools = offered_tools(request)
@@ -140,19 +125,13 @@ class Handler(BaseHTTPRequestHandler):
 
     def send_error_json(self, code):
         error = {"message": f"Mock error {code}", "type": "mock_error", "code": str(code)}
-        self.send_response(code)
-        self.send_header("Content-Type", "application/json")
-        self.end_headers()
-        self.wfile.write(json.dumps({"error": error}).encode())
+        self.send_json(code, {"error": error})
 
     def event(self, kind, **fields):
-        data = json.dumps({"type": f"response.{kind}", **fields})
-        self.wfile.write(f"event: response.{kind}\ndata: {data}\n\n".encode())
+        self.send_event(json.dumps({"type": f"response.{kind}", **fields}), f"response.{kind}")
 
     def respond(self, produce, *args):
-        self.send_response(200)
-        self.send_header("Content-Type", "text/event-stream")
-        self.end_headers()
+        self.begin_stream()
         response = {"id": new_id("resp"), "created_at": int(time.time()), "model": "mock"}
         self.event("created", response=response)
         item = {**produce(*args), "status": "completed"}
@@ -180,4 +159,4 @@ class Handler(BaseHTTPRequestHandler):
 
 
 if __name__ == "__main__":
-    ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Handler).serve_forever()
+    serve(Handler)

@@ -1,0 +1,45 @@
+"""What the mock models share. Each runs as `MODEL.py PORT [REQUEST_LOG]`, on loopback."""
+
+import json
+import sys
+from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+
+
+class Model(BaseHTTPRequestHandler):
+    """A subclass has `answer(request)`."""
+
+    def do_POST(self):
+        request = json.loads(self.rfile.read(int(self.headers.get("Content-Length", 0))) or "{}")
+        if len(sys.argv) > 2:
+            with open(sys.argv[2], "a") as log:
+                print(json.dumps(request), file=log)
+        try:
+            self.answer(request)
+        except ConnectionError:
+            pass  # the user interrupted the turn
+
+    def send_json(self, status, value):
+        body = json.dumps(value).encode()
+        self.send_response(status)
+        self.send_header("Content-Type", "application/json")
+        self.send_header("Content-Length", str(len(body)))
+        self.end_headers()
+        if self.command != "HEAD":
+            self.wfile.write(body)
+
+    def begin_stream(self):
+        """It ends with the connection."""
+        self.send_response(200)
+        self.send_header("Content-Type", "text/event-stream")
+        self.end_headers()
+
+    def send_event(self, data, name=None):
+        head = f"event: {name}\n" if name else ""
+        self.wfile.write(f"{head}data: {data}\n\n".encode())
+
+    def log_message(self, *_):
+        pass
+
+
+def serve(model):
+    ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), model).serve_forever()
