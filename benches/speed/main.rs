@@ -158,10 +158,18 @@ fn scale() {
     for (name, size) in sizes {
         let world = World::with_tmux(stand_in::PLUGIN);
         populate(&world, size);
-        let time = |prepare| Race { rounds: 2, runs: 20, prepare, ..timing::USUAL }.run(&world, [LIST, "/bin/true"])[0];
-        let warm = time(None);
-        let cold = time(Some("rm -rf run/tmuster"));
-        let (usual_warm, usual_cold) = *first.get_or_insert((warm, cold));
-        println!("| {name} | {warm:.1} ms | {:.1} | {cold:.1} ms | {:.1} |", warm / usual_warm, cold / usual_cold);
+        // Stages are minutes apart, and the machine's speed drifts. The floor drifts with it.
+        let race = |prepare| {
+            let [time, floor] = Race { runs: 10, prepare, ..timing::USUAL }.run(&world, [LIST, "/bin/true"]);
+            (time, time / floor)
+        };
+        let (warm, warm_ratio) = race(None);
+        let (cold, cold_ratio) = race(Some("rm -rf run/tmuster"));
+        let (usual_warm, usual_cold) = *first.get_or_insert((warm_ratio, cold_ratio));
+        println!(
+            "| {name} | {warm:.1} ms | {:.1} | {cold:.1} ms | {:.1} |",
+            warm_ratio / usual_warm,
+            cold_ratio / usual_cold
+        );
     }
 }

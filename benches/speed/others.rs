@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::json;
 
-use crate::stage::{Size, write_transcript};
+use crate::stage::{Size, write_old_sessions, write_transcript};
 use crate::support::World;
 
 pub const COUNT: usize = 4;
@@ -22,6 +22,7 @@ fn grown(world: &World, relative: &str, recording: &str, size: Size) -> PathBuf 
     let transcript = recorded(recording).replace("\"timestamp\":\"2026-", "\"timestamp\":\"2126-");
     let (header, rest) = transcript.split_at(transcript.find('\n').unwrap() + 1);
     write_transcript(&world.path(relative), header, rest, size);
+    write_old_sessions(&world.path(relative), size);
     world.path(relative)
 }
 
@@ -57,9 +58,16 @@ pub fn start(world: &World, size: Size) {
     let dump = recorded("opencode/streaming/home/.local/share/opencode/opencode.db.sql");
     let closing = "UPDATE message SET data = json_set(data, '$.time.completed', 1, '$.finish', 'stop')";
     let dump = if size.is_at_rest { format!("{dump}; {closing}") } else { dump };
+    let old_session = |old: usize| {
+        format!(
+            "INSERT INTO session (id, project_id, slug, directory, title, version, time_created, time_updated) \
+             VALUES ('ses_{old}', 'global', 'old', '/old', 'Old {old}', '1', 1, 1);"
+        )
+    };
+    let old_sessions: String = (0..size.old_sessions / size.agents).map(old_session).collect();
     rusqlite::Connection::open(&database)
         .unwrap()
-        .execute_batch(&format!("PRAGMA foreign_keys = OFF; {dump}"))
+        .execute_batch(&format!("PRAGMA foreign_keys = OFF; {dump}; {old_sessions}"))
         .unwrap();
     run(world, "opencode", "api", "OC | About slow 12", &database);
 }

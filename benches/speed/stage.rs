@@ -3,6 +3,7 @@
 use std::fs;
 use std::io::{Seek, SeekFrom, Write};
 use std::path::Path;
+use std::time::{Duration, SystemTime};
 
 use crate::others;
 use crate::stand_in::StandIn;
@@ -39,15 +40,23 @@ pub fn write_transcript(path: &Path, header: &str, rest: &str, size: Size) {
     file.write_all(rest.repeat(WRITTEN / rest.len()).as_bytes()).unwrap();
 }
 
+/// One agent's share of them, beside its transcript.
+pub fn write_old_sessions(transcript: &Path, size: Size) {
+    let last_year = SystemTime::now() - Duration::from_secs(365 * 24 * 3_600);
+    for old in 0..size.old_sessions / size.agents {
+        let name = format!("{old}-{}", transcript.file_name().unwrap().display());
+        let mut file = fs::File::create(transcript.with_file_name(name)).unwrap();
+        file.write_all(b"{}\n").and_then(|()| file.set_modified(last_year)).unwrap();
+    }
+}
+
 /// Returns the stand-ins for Claude Code.
 pub fn populate(world: &World, size: Size) -> Vec<StandIn<'_>> {
     others::start(world, size);
     let claude = |index: usize| {
         let agent = world.claude(&format!("project-{index}")).finish("a", "b");
         write_transcript(&agent.transcript(), "", TURN, size);
-        for old in 0..size.old_sessions / (size.agents - others::COUNT) {
-            fs::write(agent.transcript().with_file_name(format!("{old}.jsonl")), "{}\n").unwrap();
-        }
+        write_old_sessions(&agent.transcript(), size);
         match index % 4 {
             0 if !size.is_at_rest => agent.ask("cargo test", 200),
             1 if !size.is_at_rest => agent.work(),
