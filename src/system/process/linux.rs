@@ -1,6 +1,6 @@
 //! Processes from `/proc`, at three system calls each in the sweep.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs;
 use std::io::Read;
 use std::os::fd::OwnedFd;
@@ -21,6 +21,7 @@ use crate::system::files;
 /// `/proc` counts in hundredths of a second, whatever the kernel's own tick.
 const TICK_MS: i64 = 10;
 const FORKED_WITH_NO_EXEC: i64 = 0x40;
+const KERNEL_THREADS_PARENT: u32 = 2;
 const READ: OFlag = OFlag::O_RDONLY.union(OFlag::O_CLOEXEC);
 
 pub struct Linux;
@@ -38,6 +39,15 @@ impl Processes for Linux {
         let mut name = [0; 64];
         let length = read(file, &mut name).ok()?;
         Some(String::from_utf8_lossy(name[..length].trim_ascii_end()).into_owned())
+    }
+
+    /// Without the kernel's own threads, which on a machine with many cores are most pids.
+    fn names(&self) -> Vec<(u32, String)> {
+        // In a container that pid is anyone's.
+        let parent = Some(KERNEL_THREADS_PARENT).filter(|pid| self.name(*pid).is_some_and(|name| name == "kthreadd"));
+        let kernel: HashSet<u32> = parent.and_then(|pid| self.children(pid)).into_iter().flatten().collect();
+        let programs = self.pids().into_iter().filter(|pid| !kernel.contains(pid));
+        programs.filter_map(|pid| Some((pid, self.name(pid)?))).collect()
     }
 
     fn process(&self, pid: u32) -> Option<Process> {
