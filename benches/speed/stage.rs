@@ -12,7 +12,7 @@ use crate::support::{World, succeed, until, until_shown};
 const TURN: &str = include_str!(
     "../../tests/recordings/claude/turn-finished/home/.claude/projects/-home-dev-projects-shop/6445d86e-c515-45dc-945a-a4ab55431bdc.jsonl"
 );
-/// Of a longer transcript, all but this much is a hole in the file. No look reads that far back.
+/// Of a longer transcript, all between its first turn and this much is a hole in the file. No look reads that far back.
 const WRITTEN: usize = 10 << 20;
 
 #[derive(Clone, Copy)]
@@ -32,7 +32,7 @@ pub const USUAL: Size =
 pub fn write_transcript(path: &Path, header: &str, rest: &str, size: Size) {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     let mut file = fs::File::create(path).unwrap();
-    file.write_all(header.as_bytes()).unwrap();
+    file.write_all([header, rest].concat().as_bytes()).unwrap();
     if size.transcript_bytes > WRITTEN {
         file.seek(SeekFrom::Current((size.transcript_bytes - WRITTEN) as i64)).unwrap();
         file.write_all(b"\n").unwrap();

@@ -19,12 +19,14 @@ pub fn measure() {
     // Its own time and its children's, in hundredths of a second.
     let ticks = || file("stat").split(' ').skip(13).take(4).map(|ticks| ticks.parse::<f64>().unwrap()).sum::<f64>();
     let footprint = || {
-        let kilobytes: f64 =
-            file("status").split("VmRSS:").nth(1).unwrap().split_whitespace().next().unwrap().parse().unwrap();
+        let [resident, heap] = ["VmRSS:", "RssAnon:"].map(|field| {
+            file("status").split(field).nth(1).unwrap().split_whitespace().next().unwrap().parse::<f64>().unwrap()
+                / 1_000.0
+        });
         let descriptors = || fs::read_dir(format!("/proc/{pid}/fd")).unwrap().count();
         // A look that is under way holds a few more.
         let counts = (0..20).map(|_| (descriptors(), std::thread::sleep(Duration::from_millis(20))).0);
-        format!("{:.1} MB, {} descriptors", kilobytes / 1_000.0, counts.min().unwrap())
+        format!("{resident:.1} MB ({heap:.1} its own), {} descriptors", counts.min().unwrap())
     };
 
     println!("\n| The watcher | |\n|---|---|");
