@@ -79,7 +79,9 @@ impl Catalogue {
 
     pub fn require(&self, name: &str) -> Result<&Kind> {
         let known = || self.kinds.iter().map(|kind| kind.name.as_str()).collect::<Vec<&str>>().join(", ");
-        self.get(name).with_context(|| format!("there is no kind {name:?}; the kinds are {}", known()))
+        // Its file may be one of those.
+        let faults = || self.faults.iter().map(|fault| format!("\n{fault}")).collect::<String>();
+        self.get(name).with_context(|| format!("there is no kind {name:?}; the kinds are {}{}", known(), faults()))
     }
 
     /// Adds a kind that is known only because a program reported under its name.

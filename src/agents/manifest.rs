@@ -5,7 +5,7 @@ use serde::Deserialize;
 
 use super::patterns::Patterns;
 use super::recognition::Recognition;
-use crate::model::text::line_number;
+use crate::model::text::{line_number, syntax_error};
 
 const VERSION: u32 = 1;
 
@@ -29,7 +29,10 @@ impl Manifest {
 
     /// A user's file, whose keys replace those of the built-in manifest, if there is one.
     pub fn parse(text: &str, built_in: Option<&str>) -> Result<Self> {
-        let located = |error: toml::de::Error| anyhow!("line {}: {}", line_number(text, error.span()), error.message());
+        let located = |error: toml::de::Error| {
+            let line = line_number(text, error.span());
+            anyhow!("line {line}: {}", syntax_error(error.message(), text, line))
+        };
         let table: toml::Table = text.parse().map_err(located)?;
         let version = table.get("version").and_then(toml::Value::as_integer).unwrap_or_default();
         ensure!(version <= VERSION.into(), "it has version {version}, which needs a newer tmuster");

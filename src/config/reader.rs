@@ -39,7 +39,10 @@ impl<'a> Reader<'a> {
     pub fn document(&mut self, take: impl FnMut(&mut Self, &str, &Item) -> Outcome) {
         match Document::parse(self.text) {
             Ok(document) => self.each(document.as_table(), take),
-            Err(error) => self.fault(error.span(), &format!("{}{}", error.message(), self.otherwise)),
+            Err(error) => {
+                let cause = text::syntax_error(error.message(), self.text, text::line_number(self.text, error.span()));
+                self.fault(error.span(), &format!("{cause}{}", self.otherwise));
+            }
         }
     }
 

@@ -112,6 +112,21 @@ pub fn line_number(text: &str, span: Option<std::ops::Range<usize>>) -> usize {
     text[..span.map_or(0, |span| span.start)].matches('\n').count() + 1
 }
 
+/// What to add to a syntax error in this passage. Web pages and word processors leave these, and they pass for the real thing.
+pub fn lookalike_hint(passage: &str) -> &'static str {
+    let hint = |character: char| match character {
+        '\u{a0}' | '\u{202f}' => Some("; it has a no-break space: type a plain one"),
+        '‘' | '’' | '“' | '”' => Some("; it has a curly quote: type a straight one"),
+        _ => None,
+    };
+    passage.chars().find_map(hint).unwrap_or_default()
+}
+
+/// A parser's message about a line, counted from 1.
+pub fn syntax_error(message: &str, text: &str, line: usize) -> String {
+    format!("{message}{}", lookalike_hint(text.lines().nth(line.saturating_sub(1)).unwrap_or_default()))
+}
+
 /// In hexadecimal. Unlike the standard library's hashes, it is the same in every build, and so may be stored.
 pub fn digest(bytes: impl AsRef<[u8]>) -> String {
     Sha256::digest(bytes).iter().map(|byte| format!("{byte:02x}")).collect()

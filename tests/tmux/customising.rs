@@ -91,6 +91,7 @@ fn a_faulty_filter_gives_the_default_output_in_time_and_its_line() {
         ("error('mine')", "mine"),
         ("return agent.title:upper()", "nil value"),
         ("end end", "expected"),
+        ("return “hi”", "it has a curly quote"),
         ("while true do end", "still running"),
         ("while true do pcall(function() while true do end end) end", "still running"),
         ("coroutine.wrap(function() while true do end end)()", "still running"),

@@ -89,6 +89,7 @@ fn a_faulty_file_is_named_and_costs_nothing_else() {
         ("[[title]]\npattern = '('\nstatus = 'idle'", "the pattern '(' is no regular expression"),
         ("[[title]]\npattern = 'a'\nstatus = 'idle'\nreason = 'plan'", "goes with the status waiting"),
         ("label = \n", "line 1"),
+        ("label = “x”", "it has a curly quote"),
         ("version = 2\nnovel = 1", "needs a newer tmuster"),
     ];
     for (text, expected) in table {
@@ -96,6 +97,7 @@ fn a_faulty_file_is_named_and_costs_nothing_else() {
         let list = world.command("tmuster").output().unwrap();
         assert!(String::from_utf8_lossy(&list.stderr).contains(expected) && stdout(&list).contains("run"), "{list:?}");
         assert!(world.tmuster(&["doctor"]).contains(expected));
+        world.refuses(&["list", "--kind", "bot"], 2, expected);
         assert!(world.command("tmuster").arg("status").output().unwrap().stderr.is_empty());
     }
 }

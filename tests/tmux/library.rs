@@ -48,6 +48,13 @@ fn validate_names_the_file_the_line_and_the_cause() {
             "p.toml:2: the permission \"Bsah(rm:*)\" names no tool; did you mean Bash?",
         ),
         ("templates/q.toml", "[[schedule]]\ncron = '0 9 31 2 *'\nprompt = 'x'", "q.toml:1: cron: there is no such day"),
+        ("templates/r.toml", "model =\u{a0}'x'", "`; it has a no-break space"),
+        (
+            "skills/s/SKILL.md",
+            "---\nname: s\ndescription:\u{a0}d\n---\n",
+            "; it has a no-break space: type a plain one",
+        ),
+        ("mcp/t.toml", "command = ''", "t.toml:1: an MCP server needs `command` or `url`"),
         ("mcp/l.toml", "args = ['x']", "l.toml:1: an MCP server needs `command` or `url`"),
         ("workflows/m.toml", "[[on]]\nevent = 'agent:don'\nrun = 'x'", "m.toml:2: event: unknown agent event"),
         ("plugins/n.toml", "id = 'x'", "n.toml:1: a plugin needs `kind`"),
@@ -67,7 +74,7 @@ fn validate_names_the_file_the_line_and_the_cause() {
 fn an_export_carries_what_it_refers_to_into_another_library() {
     let world = World::with_puppet();
     let other = World::with_puppet();
-    world.write("in/Rust/skill.md", &format!("\u{feff}{}", SKILL.replace('\n', "\r\n")));
+    world.write("in/Rust/skill.md", &format!("\u{feff}{}", SKILL.replace('\n', " \r\n")));
     fs::write(world.path("in/Rust/logo.bin"), [0xff, 0]).unwrap();
     world.write("in/review.md", "Look closely.");
     world.write(

@@ -39,17 +39,23 @@ pub struct Plugin {
 
 /// The front matter, if there is any, and the rest.
 pub fn split(markdown: &str) -> (Option<&str>, &str) {
-    let parts = markdown
-        .strip_prefix("---\n")
-        .and_then(|rest| rest.split_once("\n---\n").or_else(|| Some((rest.strip_suffix("\n---")?, ""))));
-    parts.map_or((None, markdown), |(matter, body)| (Some(matter), body))
+    let is_fence = |line: &&str| line.trim_end() == "---";
+    let parts = || {
+        let rest = &markdown[markdown.split_inclusive('\n').next().filter(is_fence)?.len()..];
+        let length = rest.split_inclusive('\n').take_while(|line| !is_fence(line)).map(str::len).sum();
+        let (matter, rest) = rest.split_at(length);
+        Some((Some(matter), &rest[rest.split_inclusive('\n').next()?.len()..]))
+    };
+    parts().unwrap_or((None, markdown))
 }
 
 /// A fault starts with its line.
 pub fn front_matter(markdown: &str) -> Outcome<Yaml> {
-    let documents = YamlLoader::load_from_str(split(markdown).0.unwrap_or_default());
-    let documents = documents
-        .map_err(|error| format!("{}: the front matter is no YAML: {}", error.marker().line() + 1, error.info()))?;
+    let matter = split(markdown).0.unwrap_or_default();
+    let documents = YamlLoader::load_from_str(matter).map_err(|error| {
+        let line = error.marker().line() + 1;
+        format!("{line}: the front matter is no YAML: {}{}", error.info(), text::lookalike_hint(matter))
+    })?;
     Ok(documents.into_iter().next().unwrap_or(Yaml::Null))
 }
 
@@ -97,10 +103,10 @@ pub fn server(reader: &mut Reader<'_>) -> Server {
     let mut server = Server::default();
     reader.document(|reader, name, value| {
         match name {
-            "command" => server.command = Some(string(value)?.to_owned()),
+            "command" => server.command = Some(string(value)?.to_owned()).filter(|command| !command.is_empty()),
             "args" => server.arguments = strings(value)?,
             "env" => string_map(reader, value, &mut server.variables)?,
-            "url" => server.url = Some(string(value)?.to_owned()),
+            "url" => server.url = Some(string(value)?.to_owned()).filter(|url| !url.is_empty()),
             "headers" => string_map(reader, value, &mut server.headers)?,
             _ => other_key(name, value, &["command", "args", "env", "url", "headers"])?,
         }

@@ -69,7 +69,7 @@ impl Script {
         }
         let line = Arc::new(AtomicUsize::new(1));
         let tracked = Arc::clone(&line);
-        let source = self.source;
+        let source = self.source.clone();
         // No hook can stop a loop around `pcall` or a pattern that backtracks, so the script gets a thread to be left on.
         let outcome = within(PATIENCE, move || {
             let lua = sandbox::new(tracked, PATIENCE).map_err(|error| error.to_string())?;
@@ -78,11 +78,19 @@ impl Script {
         let here = |cause: &str| format!("{}:{}: {cause}", self.path.display(), line.load(Ordering::Relaxed));
         match outcome {
             Some(Ok(filtered)) => Ok(filtered),
-            Some(Err(cause)) => Err(cause
-                .strip_prefix(sandbox::CHUNK)
-                .map_or_else(|| here(&cause), |rest| format!("{}{rest}", self.path.display()))),
+            Some(Err(cause)) => Err(self.located(&cause).unwrap_or_else(|| here(&cause))),
             None => Err(STUCK.get_or_init(|| here(&format!("still running after {PATIENCE:?}"))).clone()),
         }
+    }
+
+    /// For an error that names its own line.
+    fn located(&self, cause: &str) -> Option<String> {
+        let (line, message) = cause.strip_prefix(sandbox::CHUNK)?.strip_prefix(':')?.split_once(':')?;
+        Some(format!(
+            "{}:{line}:{}",
+            self.path.display(),
+            text::syntax_error(message, &self.source, line.parse().ok()?)
+        ))
     }
 }
 
