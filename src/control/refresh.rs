@@ -9,7 +9,7 @@ use jiff::Timestamp;
 use super::{events, roster, watcher};
 use crate::agents::catalogue::Catalogue;
 use crate::config::Config;
-use crate::model::ledger::SETTLE_UNPROMPTED;
+use crate::model::ledger::SETTLE_IN_DOUBT;
 use crate::observe::{self, Brief, Look};
 use crate::store::cache::Cache;
 use crate::store::marks::Marks;
@@ -50,7 +50,7 @@ pub fn look_everywhere() -> Look {
 pub fn settled_look() -> Look {
     let first = look();
     let Some(due) = first.unsettled else { return first };
-    std::thread::sleep(due.duration_since(Timestamp::now()).min(SETTLE_UNPROMPTED).try_into().unwrap_or_default());
+    std::thread::sleep(due.duration_since(Timestamp::now()).min(SETTLE_IN_DOUBT).try_into().unwrap_or_default());
     look()
 }
 

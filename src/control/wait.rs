@@ -6,7 +6,7 @@ use anyhow::Result;
 
 use super::snapshot;
 use crate::model::agent::Agent;
-use crate::model::ledger::SETTLE_UNPROMPTED;
+use crate::model::ledger::SETTLE_IN_DOUBT;
 use crate::model::refusal::{Refusal, declined};
 use crate::model::status::Status;
 use crate::observe::Observed;
@@ -45,7 +45,7 @@ pub fn until(observed: &Observed, wanted: &[Status], limit: Option<Duration>) ->
         // Some changes have no event, and the journal may be out of order.
         held_since = wanted.contains(&agent.status).then(|| held_since.unwrap_or_else(Instant::now));
         let is_late = limit.is_some_and(|limit| began.elapsed() >= limit);
-        if held_since.is_some_and(|since| is_late || since.elapsed() > SETTLE_UNPROMPTED.unsigned_abs()) {
+        if held_since.is_some_and(|since| is_late || since.elapsed() > SETTLE_IN_DOUBT.unsigned_abs()) {
             return Ok(agent);
         }
         if is_late {

@@ -11,8 +11,8 @@ use super::status::Status;
 
 /// A change is announced once it has lasted this long. A subagent's return shows as 40 ms of rest.
 pub const SETTLE: SignedDuration = SignedDuration::from_millis(200);
-/// Slash commands look like up to 0.7 s of work, and have no prompt.
-pub const SETTLE_UNPROMPTED: SignedDuration = SignedDuration::from_millis(900);
+/// Slash commands look like up to 0.7 s of work, and have no prompt. On a busy machine, records trail the screen.
+pub const SETTLE_IN_DOUBT: SignedDuration = SignedDuration::from_millis(900);
 /// The records that close one turn can be this far apart.
 const ONE_ENDING: SignedDuration = SignedDuration::from_secs(2);
 /// A longer gap between looks may be a suspend, in which no agent could show life.
@@ -31,6 +31,8 @@ pub struct Sighting<'a> {
     pub stated: bool,
     /// Whether it rests after a turn that finished or failed at `since`, seen or not.
     pub ended: bool,
+    /// Whether it rests in a turn of which no record tells the end.
+    pub left_open: bool,
     /// It exits when its turn ends, so there is no later look to wait for.
     pub headless: bool,
     pub prompted_at: Option<Timestamp>,
@@ -177,8 +179,9 @@ impl Entry {
         let settle = match status {
             _ if sighting.headless => SignedDuration::ZERO,
             Status::Running if !self.status.is_in_turn() && sighting.prompted_at <= Some(self.prompted) => {
-                SETTLE_UNPROMPTED
+                SETTLE_IN_DOUBT
             }
+            Status::Idle if sighting.left_open => SETTLE_IN_DOUBT,
             _ => SETTLE,
         };
         Pending { status, session, began, due: began + settle }

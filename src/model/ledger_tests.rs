@@ -34,6 +34,7 @@ fn replay(looks: &str) -> String {
             since,
             stated: field("stated").is_some(),
             ended: ["done", "seen", "error"].contains(&words[1]),
+            left_open: field("open").is_some(),
             headless: field("headless").is_some(),
             prompted_at: at("prompt"),
             sign_of_life: at("life").unwrap_or(now),
@@ -80,6 +81,16 @@ fn looks_become_events() {
             "a subagent's return",
             "0 running, 1000 running 0, 2000 done 900, 2040 running 2040, 3000 running 2040",
             "1000:running 1000:activity",
+        ),
+        (
+            "a transcript that trails the screen",
+            "0 running, 1000 running 0, 2000 idle open=yes, 2500 idle 2000 open=yes, 2800 done 2550",
+            "1000:running 1000:activity 2800:done",
+        ),
+        (
+            "an interrupt that leaves no record",
+            "0 running, 1000 running 0, 2000 idle open=yes, 2900 idle 2000 open=yes",
+            "1000:running 1000:activity 2900:idle",
         ),
         ("marked unseen", "0 seen -50, 500 done -50, 900 done -50", ""),
         (

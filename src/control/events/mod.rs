@@ -12,7 +12,9 @@ use crate::config::Config;
 use crate::config::rules::Rule;
 use crate::model::agent::Agent;
 use crate::model::event::Event;
+use crate::model::evidence::Phase;
 use crate::model::ledger::{Ledger, Moment, Sighting};
+use crate::model::status::Reason;
 use crate::observe::{Look, Observed};
 use crate::store::journal::Writer;
 use crate::store::records::Record;
@@ -84,6 +86,8 @@ fn sighting<'a>(observed: &'a Observed, look: &Look) -> Sighting<'a> {
         since: observed.since,
         stated: observed.states_its_own(),
         ended: observed.ended,
+        left_open: observed.agent.reason == Some(Reason::Interrupted)
+            && observed.claims.iter().all(|claim| claim.phase != Phase::Interrupted),
         headless: observed.headless,
         prompted_at: details.prompted_at,
         sign_of_life: details.last_active.or_else(output).map_or(observed.since, |at| at.max(observed.since)),
