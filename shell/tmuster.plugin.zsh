@@ -51,7 +51,7 @@ function _tmuster_complete {
 
 function _tmuster_pick {
   builtin zle -I
-  command tmuster pick <"$TTY"
+  command tmuster pick <>"$TTY"
   builtin zle reset-prompt
 }
 

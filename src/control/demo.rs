@@ -1,5 +1,7 @@
 //! A throwaway tmux server with scripted stand-ins, in a home of its own.
 
+use std::fs::Permissions;
+use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 use std::process::Command;
 use std::time::{Duration, Instant};
@@ -18,6 +20,7 @@ pub fn run() -> Result<()> {
     // Not TMPDIR, which can be too long for a socket's name.
     let folder = tempfile::Builder::new()
         .prefix("tmuster-demo.")
+        .permissions(Permissions::from_mode(0o700))
         .tempdir_in("/tmp")
         .context("cannot create a folder in /tmp")?;
     let home = folder.path();
@@ -30,6 +33,7 @@ pub fn run() -> Result<()> {
     let signals = SigSet::from_iter([Signal::SIGCHLD, Signal::SIGHUP, Signal::SIGINT, Signal::SIGTERM]);
     let mut client = tmux(home)
         .args(["-f", "tmux.conf", "attach-session"])
+        .stdin(command::writable_terminal()?)
         .spawn()
         .context("the demo needs tmux 3.3 or newer; install it")?;
     signals.thread_block()?;

@@ -9,9 +9,11 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result, bail, ensure};
 use nix::errno::Errno;
+use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
+use nix::unistd::ttyname;
 
-use super::paths;
+use super::{files, paths};
 use crate::model::text;
 
 /// A program under way. Other work can overlap it until `finish`; dropping it ends it.
@@ -98,6 +100,16 @@ pub fn input(text: &str) -> Result<Stdio> {
     let mut file = temporary()?;
     file.write_all(text.as_bytes()).and_then(|()| file.rewind()).context("cannot write a temporary file")?;
     Ok(file.into())
+}
+
+/// Standard input for a tmux client, which draws through it too. Opened by `<$TTY`, it would take keys and show nothing.
+pub fn writable_terminal() -> Result<Stdio> {
+    let input = std::io::stdin();
+    if OFlag::from_bits_truncate(fcntl(&input, FcntlArg::F_GETFL)?).contains(OFlag::O_RDWR) {
+        return Ok(Stdio::inherit());
+    }
+    let path = ttyname(&input)?;
+    Ok(File::options().read(true).write(true).open(&path).with_context(|| files::unwritable(&path))?.into())
 }
 
 pub(super) fn temporary() -> Result<File> {

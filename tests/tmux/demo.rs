@@ -1,5 +1,6 @@
 //! The demo runs through the real pipeline, and leaves nothing.
 
+use std::os::unix::fs::MetadataExt;
 use std::path::PathBuf;
 
 use crate::support::client::{TERMINALS, Terminal};
@@ -7,14 +8,14 @@ use crate::support::{World, until, until_shown};
 
 /// Returns once all four stand-ins have reached their parts, with the demo's folder.
 fn start(world: &World) -> (Terminal<'_>, PathBuf) {
-    let terminal = world.terminal(160, &["sh", "-c", "tmuster demo; echo ended $?; read -r line"]);
+    let terminal = world.terminal(160, &["sh", "-c", "tmuster demo <$(tty); echo ended $?; read -r line"]);
     until_shown(|| terminal.bar(), "🟡 1 wait 🔴 1 error 🔵 1 done 🟢 1 run · shop");
     terminal.press(&["C-a", ":"]);
     until(|| terminal.bar(), |bar| bar == ":");
     terminal.press(&["display-message -d 0 'home=#{HOME}='", "Enter"]);
     let bar = until_shown(|| terminal.bar(), "home=/");
     let folder = PathBuf::from(bar.split('=').nth(1).unwrap());
-    assert!(folder.exists() && folder != world.home);
+    assert!(folder.metadata().unwrap().mode() & 0o77 == 0 && folder != world.home);
     terminal.press(&["x"]);
     (terminal, folder)
 }

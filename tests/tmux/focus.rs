@@ -162,3 +162,11 @@ fn an_agent_outside_tmux_is_named_and_its_name_stays_text() {
     let bar = until_shown(|| terminal.bar(), "cannot jump to #(touch ran) #[bold]#S %Y (pid");
     assert!(bar.contains(&plain.tty) && !world.path("ran").exists(), "{bar}");
 }
+
+#[test]
+fn a_terminal_that_was_opened_for_reading_still_shows_the_agent() {
+    let world = World::with_tmux("");
+    world.claude("shop").ask("ls", 1);
+    let terminal = world.terminal(80, &["sh", "-c", "tmuster focus shop <$(tty)"]);
+    until_shown(|| terminal.bar(), "[main]");
+}

@@ -97,6 +97,7 @@ fn each_shell_completes_live_names_and_has_a_picker_key() {
         until_shown(|| terminal.screen(), "1/1");
         terminal.press(&["Enter"]);
         until(|| terminal.place(), |place| *place == format!("main {}", agent.pane));
+        until_shown(|| terminal.bar(), "[main]");
         terminal.press(&["C-b", "d"]);
         until_shown(|| last_row(&terminal), "show web\\ shop");
     }

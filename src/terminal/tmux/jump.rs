@@ -8,6 +8,7 @@ use tmux_interface::{DetachClient, DisplayMessage, SelectPane, SelectWindow, Swi
 
 use super::escape;
 use super::survey::{Client, Pane, Server};
+use crate::system::command;
 use crate::system::process::{Native, Processes};
 
 /// The pane in the session through which reaching it disturbs least, since a window can be in several.
@@ -57,7 +58,8 @@ pub fn attach(server: &Server, pane: &Pane) -> Result<()> {
     let target = target(pane);
     server.tmux().run(&[SelectPane::new().keep_zoomed().target_pane(&target).build()])?;
     let [program, arguments @ ..] = attaching(server, &target);
-    Err(Command::new(program).args(arguments).exec()).context("cannot run tmux attach-session")
+    Err(Command::new(program).args(arguments).stdin(command::writable_terminal()?).exec())
+        .context("cannot run tmux attach-session")
 }
 
 /// Shows a line in the client's status bar.
