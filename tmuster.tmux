@@ -8,6 +8,10 @@ for binary in "$(command -v tmuster)" "${CARGO_HOME:-$HOME/.cargo}/bin/tmuster" 
   [ -x "$binary" ] && exec "$binary" init tmux
 done
 
-# No client is attached yet while tmux starts, so the message waits in the background.
-tmux run-shell -b -d 1 -C "display-message -d 10000 \
-'tmuster: binary not found. Run cargo install --locked --path . in the plugin folder, then reload tmux.conf'"
+tell="display-message -d 10000 'tmuster: no binary; run cargo install --locked --path . in the plugin folder'"
+if [ -n "$(tmux list-clients)" ]; then
+  tmux run-shell -C "$tell"
+else
+  # While tmux starts there is nobody to tell yet.
+  tmux set-hook -g 'client-session-changed[7300]' "$tell ; set-hook -gu 'client-session-changed[7300]'"
+fi

@@ -146,6 +146,13 @@ fn keys_can_be_moved_switched_off_and_misspelt() {
     assert_eq!(bindings(&world), ["s"], "tmux's own key gives way, and the user's does not");
     assert!(load("Hyper-Q", "N", "B").starts_with("tmuster: @tmuster-key-pick is \"Hyper-Q\""));
     assert_eq!(bindings(&world), ["B", "N", "s"]);
+    let plain = World::with_tmux("");
+    for key in ["s", "&", "n"] {
+        load(key, "off", "off");
+        load("off", "off", "off");
+        let command = |world: &World| world.tmux(&["list-keys", "-T", "prefix", key]);
+        assert_eq!(command(&world), command(&plain), "tmux gets its own key back");
+    }
 }
 
 #[test]
@@ -153,15 +160,20 @@ fn tpm_loads_it_or_says_that_the_binary_is_missing() {
     let world = World::with_tmux(&format!("run-shell '{SHIM}'"));
     assert_eq!(bindings(&world), ["A", "B", "N"]);
 
-    let terminal = world.attach("main");
     let bare = world.path("bare");
     fs::create_dir(&bare).unwrap();
     fs::copy(SHIM, bare.join("tmuster.tmux")).unwrap();
     for tool in [world.path("bin/tmux"), which::which("dirname").unwrap()] {
         std::os::unix::fs::symlink(&tool, bare.join(tool.file_name().unwrap())).unwrap();
     }
-    succeed(world.command("/bin/sh").arg(bare.join("tmuster.tmux")).env("PATH", &bare));
-    until_shown(|| terminal.bar(), "tmuster: binary not found");
+    let load = || succeed(world.command("/bin/sh").arg(bare.join("tmuster.tmux")).env("PATH", &bare));
+    load();
+    let terminal = world.terminal(80, &["tmux", "attach-session"]);
+    until_shown(|| terminal.bar(), "in the plugin folder");
+    terminal.press(&["x"]);
+    until_shown(|| terminal.bar(), "[main]");
+    load();
+    until_shown(|| terminal.bar(), "tmuster: no binary");
 }
 
 #[test]

@@ -97,13 +97,15 @@ pub fn changes(current: &Settings, defaults: &Settings) -> Vec<(&'static str, St
 pub fn inspect(settings: &Settings) -> Vec<Part> {
     let borders = (settings.option("pane-border-status") != "off").then_some(BORDER);
     let slots = [SEGMENT, WINDOW, CURRENT_WINDOW].into_iter().chain(borders);
+    let cause =
+        if settings.switch("@tmuster-decorate") == Some(false) { "@tmuster-decorate is off" } else { "it is your own" };
     let mut parts: Vec<Part> = slots
         .map(|slot| {
             if slot.is_placed(settings) {
                 Part { summary: format!("{} shows {}", slot.format, slot.shows), advice: None }
             } else {
                 Part {
-                    summary: format!("{} is your own, and has no badges", slot.format),
+                    summary: format!("{} has no badges, since {cause}", slot.format),
                     advice: Some(format!("after your theme, add: set -ag {} '{}'", slot.format, slot.snippet())),
                 }
             }

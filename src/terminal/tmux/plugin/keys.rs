@@ -57,7 +57,11 @@ impl Action {
     fn bind(&self, tmux: Tmux<'_>, current: &Settings, defaults: &Settings) -> Result<()> {
         let wanted = self.wanted_key(current).map(|key| spelling(tmux, key)).transpose()?;
         let stale = self.bound_keys(current).filter(|key| Some(*key) != wanted.as_deref());
-        let mut commands: Vec<TmuxCommand<'_>> = stale.map(|key| UnbindKey::new().key(key).build()).collect();
+        let give_back = |key| match defaults.bindings.get(key) {
+            Some(command) => BindKey::new().key(key).command(command).build(),
+            None => UnbindKey::new().key(key).build(),
+        };
+        let mut commands: Vec<TmuxCommand<'_>> = stale.map(give_back).collect();
         if let Some(key) = &wanted {
             let taken = current.bindings.get(key);
             // A binding of tmux's own gives way only to a key that the user chose.
@@ -99,10 +103,15 @@ pub fn bind(tmux: Tmux<'_>, current: &Settings, defaults: &Settings) -> Vec<Stri
 pub fn inspect(settings: &Settings) -> impl Iterator<Item = Part> {
     ACTIONS.iter().filter_map(|action| {
         let wanted = action.wanted_key(settings)?;
+        let obstacle =
+            if settings.bindings.contains_key(wanted) { "not free" } else { "not free, or not spelt like C-a" };
         Some(match action.bound_keys(settings).next() {
             Some(key) => Part { summary: format!("prefix {key}: {}", action.note.to_lowercase()), advice: None },
             None => Part {
-                summary: format!("prefix {wanted} is not free, so nothing is bound to: {}", action.note.to_lowercase()),
+                summary: format!(
+                    "prefix {wanted} is {obstacle}, so nothing is bound to: {}",
+                    action.note.to_lowercase()
+                ),
                 advice: Some(format!("before the plugin's line, add: set -g {} KEY", action.option)),
             },
         })

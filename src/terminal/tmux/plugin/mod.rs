@@ -42,7 +42,9 @@ pub fn load(tmux: Tmux<'_>) -> Result<Vec<String>> {
 pub fn inspect(tmux: Tmux<'_>) -> Result<Option<Vec<Part>>> {
     let current = Settings::read(tmux)?;
     let loaded = !current.option("@tmuster-bin").is_empty();
-    Ok(loaded.then(|| formats::inspect(&current).into_iter().chain(keys::inspect(&current)).collect()))
+    let misspelt = |summary| Part { summary, advice: Some("mend that line, and reload tmux.conf".to_owned()) };
+    let switches = current.misspelt_switches().into_iter().map(misspelt);
+    Ok(loaded.then(|| switches.chain(formats::inspect(&current)).chain(keys::inspect(&current)).collect()))
 }
 
 fn source(tmux: Tmux<'_>, script: &str) -> Result<()> {
