@@ -22,6 +22,7 @@ pub enum Verb {
     /// Show all about one agent
     Show(show::Arguments),
     /// Choose an agent from a searchable list, and go to it
+    #[command(after_help = format!("Keys: {}", crate::view::picker::HEADER))]
     Pick(pick::Arguments),
     /// Go to an agent's pane
     #[command(visible_alias = "open")]
@@ -49,7 +50,7 @@ pub enum Verb {
     Interrupt(target::ExactName),
     /// Start an agent in a new tmux window
     Start(start::Arguments),
-    /// End an agent, by asking first
+    /// End an agent, with its own quit command if possible
     Stop(target::ExactName),
     /// Return to a stopped agent's conversation
     Resume(resume::Arguments),

@@ -1,6 +1,7 @@
 //! The picker, in a popup and inline.
 
 use crate::stand_in::PLUGIN;
+use crate::support::client::TERMINALS;
 use crate::support::{World, until, until_shown};
 
 #[test]
@@ -51,6 +52,22 @@ fn inline_it_prints_the_choice_even_when_enter_comes_at_once() {
         let screen = until_shown(|| terminal.screen(), "chose ");
         assert!(screen.contains(&format!("chose {expected}")), "{keys:?}: {screen}");
     }
+}
+
+#[test]
+fn a_small_popup_has_room_for_its_rows_and_a_notice() {
+    let world = World::with_tmux(PLUGIN);
+    let names = ["shop", "blog", "docs", "site", "wiki"];
+    names.iter().for_each(|name| drop(world.claude(name).ask("ls", 1)));
+    let terminal = world.attach("main");
+    world.tmux(&["-S", TERMINALS, "resize-window", "-x", "80", "-y", "24"]);
+    until(|| world.format("main", "#{window_height}"), |height| height == "23");
+    terminal.press(&["C-b", "A"]);
+    until_shown(|| terminal.screen(), "Claude Code ·");
+    terminal.press(&["C-z"]);
+    let screen =
+        until(|| terminal.screen(), |screen| screen.contains("snoozed") || screen.contains("Nothing was done"));
+    assert!(names.iter().all(|name| screen.contains(&format!("  {name}  "))), "{screen}");
 }
 
 #[test]

@@ -21,10 +21,12 @@ use skim::{CaseMatching, RankCriteria, Skim, SkimItem};
 use crate::model::agent::Agent;
 use crate::model::refusal::Refusal;
 use keys::Desk;
-pub use keys::{Deed, Order};
+pub use keys::{Deed, HEADER, Order};
 pub use row::{Row, rows};
 
 const PROMPT: &str = "agent> ";
+/// The query, the keys and a notice.
+const ABOVE_ROWS: usize = 3;
 const REFRESH: Duration = Duration::from_millis(250);
 /// After a key, skim's own matches are still on their way.
 const MATCHING: Duration = Duration::from_millis(150);
@@ -49,7 +51,7 @@ pub fn pick(rows: Vec<Row>, frame: Frame, follow: impl Fn() -> Vec<Row> + Send, 
     let mut options = options(frame, rows.len())?;
     if act.is_some() {
         desk.bind(&mut options.keymap, &orders);
-        options.header = Some(keys::HEADER.to_owned());
+        options.header = Some(HEADER.to_owned());
     }
     let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
     let _in_runtime = runtime.enter();
@@ -89,10 +91,14 @@ pub fn pick(rows: Vec<Row>, frame: Frame, follow: impl Fn() -> Vec<Row> + Send, 
 }
 
 fn options(frame: Frame, rows: usize) -> Result<SkimOptions> {
-    let preview_share = if rows <= 6 { "down:70%" } else { "down:55%" };
+    let share = if frame == Frame::Whole { 100 } else { 75 };
+    let height = ratatui::crossterm::terminal::size().map_or(0, |(_, height)| usize::from(height)) * share / 100;
+    let list_share = ((rows + ABOVE_ROWS) * 100).div_ceil(height.max(1)).clamp(30, 50);
+    let preview = format!("down:{}%", 100 - list_share);
     let mut options = SkimOptionsBuilder::default();
     options
-        .height(if frame == Frame::Whole { "100%" } else { "75%" })
+        .height(format!("{share}%"))
+        .scrollbar("▐")
         .reverse(true)
         .cycle(true)
         .no_hscroll(true)
@@ -102,7 +108,7 @@ fn options(frame: Frame, rows: usize) -> Result<SkimOptions> {
         .prompt(PROMPT)
         .header("Enter: choose   Esc: cancel   type a name, a branch or a prompt")
         .preview("")
-        .preview_window(preview_share);
+        .preview_window(preview.as_str());
     Ok(options.build()?)
 }
 
