@@ -29,8 +29,11 @@ tour() {
     Ctrl-a B    go back
     Ctrl-a d    end the demo
 
+  Answer a stand-in in its window: the picker's Ctrl-y is for real agents.
+  If your own tmux has the prefix Ctrl-a too, press it twice.
+
 TEXT
-  tmuster list
+  tmuster list | sed '/^$/,$d'
   sleep 2
 }
 

@@ -1,4 +1,4 @@
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anstyle::AnsiColor;
 use anyhow::Result;
@@ -11,12 +11,16 @@ use crate::model::text;
 use crate::observe::{Look, Observed};
 use crate::store::cache::Cache;
 use crate::store::log;
-use crate::system::paths;
+use crate::system::{files, paths};
 use crate::terminal::tmux::{self, plugin};
 use crate::view::badge::{BOLD, paint};
 use crate::view::{detail, time};
 
 const OLDEST_TMUX: (u32, u32) = (3, 3);
+const HOW_TO_LOAD: &str = "\
+end your tmux.conf with run-shell 'tmuster init tmux', and run `tmuster init tmux` once now.
+        If the line is there already, `tmux source-file` on that file shows why it fails.
+        127 means that tmuster is not on the server's PATH: write the binary's full path";
 
 #[derive(Default)]
 struct Report(Vec<String>);
@@ -94,10 +98,7 @@ fn servers(report: &mut Report, look: &Look) {
                     }
                 }
             }
-            Ok(None) => report.fault(
-                "the plugin is not loaded",
-                "end your tmux.conf with run-shell 'tmuster init tmux', and run `tmuster init tmux` once now",
-            ),
+            Ok(None) => report.fault("the plugin is not loaded", HOW_TO_LOAD),
             Err(error) => report.fault(&format!("{error:#}"), "check it with `tmux list-sessions`"),
         }
     }
@@ -140,8 +141,26 @@ fn kinds(report: &mut Report, look: &Look) {
     look.faults
         .iter()
         .for_each(|fault| report.fault(fault, "mend that; tmuster-config(5) and tmuster-agents(5) describe the files"));
-    if let Some(fault) = target::scene(look).fault {
+    let scene = target::scene(look);
+    if let Some(fault) = scene.fault {
         report.fault(&fault, "mend that line, and run `tmuster list` to check");
+    }
+    if scene.hidden > 0 {
+        report.ok(&format!("filters.lua hides {} of the agents below", scene.hidden));
+    }
+    paths::config().iter().for_each(|folder| misnamed_files(report, folder));
+}
+
+/// Such as `config.toml.txt`, which Notepad makes.
+fn misnamed_files(report: &mut Report, folder: &Path) {
+    for (name, start) in [("config.toml", "config"), ("filters.lua", "filter")] {
+        let is_meant = |path: &PathBuf| {
+            let other = path.file_name().unwrap_or_default().to_string_lossy().to_lowercase();
+            other.starts_with(start) && other != "filters.d.lua"
+        };
+        if let Some(path) = files::entries(folder).find(is_meant).filter(|_| !folder.join(name).exists()) {
+            report.fault(&format!("{} is not read", path.display()), &format!("to use it, name it {name}"));
+        }
     }
 }
 

@@ -15,7 +15,7 @@ const FORMATS: [(&str, &str); 2] = [
 
 #[derive(Args)]
 pub struct Arguments {
-    /// A folder on your MANPATH, such as ~/.local/share/man
+    /// A folder where man looks, such as ~/.cargo/share/man
     folder: PathBuf,
 }
 

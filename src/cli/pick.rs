@@ -32,7 +32,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
     telling(&look, client, || {
         let scene = target::scene(&look);
         if scene.agents.is_empty() {
-            return Err(declined(target::NO_AGENTS));
+            return Err(declined(if scene.hidden > 0 { "filters.lua hides every agent" } else { target::NO_AGENTS }));
         }
         ensure!(
             target::can_pick(),

@@ -29,7 +29,7 @@ pub struct Arguments {
     /// Go on, and print the line again whenever it changes
     #[arg(long)]
     follow: bool,
-    /// Answer within 60 ms, from the last look if a new one takes longer
+    /// Answer from the last look if a new one takes over 50 ms
     #[arg(long, conflicts_with = "follow")]
     no_wait: bool,
 }

@@ -59,8 +59,9 @@ pub fn next<'a>(look: &'a Look, scene: &Scene<'_>, caller: Option<Caller<'_>>) -
     // One out of reach comes last, where it is at least named.
     let order = |each: &&Observed| (each.agent.location.host == Host::Unknown, is_here(each), visited(each));
     let snoozed = shown().filter(|each| each.agent.status.needs_user()).count();
-    let nobody =
-        if snoozed > 0 { format!("no agent needs you ({snoozed} snoozed)") } else { "no agent needs you".into() };
+    let passed_over = [(snoozed, "snoozed"), (scene.hidden, "hidden by filters.lua")];
+    let notes = passed_over.iter().filter(|(count, _)| *count > 0).map(|(count, why)| format!(" ({count} {why})"));
+    let nobody = format!("no agent needs you{}", notes.collect::<String>());
     shown().filter(|each| each.agent.wants_attention()).min_by_key(order).ok_or_else(|| declined(nobody))
 }
 

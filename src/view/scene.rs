@@ -19,6 +19,8 @@ pub struct Scene<'a> {
     pub line: Option<String>,
     /// Why the user's filters were left out.
     pub fault: Option<String>,
+    /// How many agents the user's filters left out.
+    pub hidden: usize,
     /// By pid.
     badges: HashMap<u32, String>,
 }
@@ -26,7 +28,7 @@ pub struct Scene<'a> {
 impl<'a> Scene<'a> {
     /// Takes the agents in order of attention.
     pub fn unfiltered(agents: Vec<&'a Agent>, config: &'a Config, now: Timestamp) -> Self {
-        Self { config, now, agents, line: None, fault: None, badges: HashMap::new() }
+        Self { config, now, agents, line: None, fault: None, hidden: 0, badges: HashMap::new() }
     }
 
     pub fn new(agents: Vec<&'a Agent>, config: &'a Config, now: Timestamp) -> Self {
@@ -37,6 +39,7 @@ impl<'a> Scene<'a> {
         let default_line = move |agents: Vec<&Agent>| segment::plain(&Scene::unfiltered(agents, &own_config, now));
         match script.and_then(|script| script.run(badged, default_line)) {
             Ok(filtered) => {
+                scene.hidden = scene.agents.len() - filtered.shown.len();
                 scene.agents = filtered.shown.iter().map(|(index, _)| scene.agents[*index]).collect();
                 scene.badges = scene
                     .agents

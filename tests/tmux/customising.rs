@@ -83,6 +83,18 @@ fn filters_reach_every_surface_and_leave_the_state_alone() {
 }
 
 #[test]
+fn what_a_filter_hides_or_a_wrong_file_name_costs_is_said() {
+    let world = World::with_tmux("");
+    world.claude("shop").ask("ls", 1);
+    world.write(FILTERS, "return { filter = function(agent) return agent.state == 'waiting' end }");
+    world.write(format!("{CONFIG}.txt"), "icons = 'ascii'");
+    world.refuses(&["pick"], 1, "filters.lua hides every agent");
+    world.refuses(&["focus", "--next"], 1, "no agent needs you (1 hidden by filters.lua)");
+    let report = world.tmuster(&["doctor"]);
+    assert!(report.contains("filters.lua hides 1 of") && report.contains("config.toml.txt is not read"), "{report}");
+}
+
+#[test]
 fn a_faulty_filter_gives_the_default_output_in_time_and_its_line() {
     let world = World::with_tmux(PLUGIN);
     world.claude("shop").work();
