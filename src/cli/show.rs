@@ -77,7 +77,11 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             conversation,
         });
     }
-    let resume = kind.and_then(|kind| kind.manifest.resume_command(observed.agent.session_id.as_deref()));
+    let resume = match &record {
+        // The agent's own command would leave its template out.
+        Some(record) => Some(["tmuster", "resume", &record.name].map(str::to_owned).to_vec()),
+        None => kind.and_then(|kind| kind.manifest.resume_command(observed.agent.session_id.as_deref())),
+    };
     let sections = [
         Some(detail::fields(&observed.agent, resume.as_deref(), &look.config, look.now)),
         record.as_ref().map(detail::setup),

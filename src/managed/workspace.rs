@@ -23,7 +23,9 @@ pub fn plan_worktree(folder: &Path, branch: &str) -> Result<Worktree> {
         !branch.starts_with('-') && git::run(repository, &["check-ref-format", &reference]).is_ok(),
         "{branch:?} is no valid name for a branch"
     );
-    let is_new_branch = git::run(repository, &["rev-parse", "--verify", "--quiet", &reference]).is_err();
+    let exists = |reference: &str| git::run(repository, &["rev-parse", "--verify", "--quiet", reference]).is_ok();
+    let is_new_branch = !exists(&reference);
+    ensure!(!is_new_branch || exists("HEAD"), "{} has no commit to branch from; make one first", repository.display());
     Ok(Worktree { repository: repository.to_owned(), branch: branch.to_owned(), is_new_branch })
 }
 

@@ -38,11 +38,18 @@ fn start_makes_a_server_and_passes_every_word_as_it_is() {
     assert_eq!(world.format(agent["pane"].as_str().unwrap(), "#{window_name} #{remain-on-exit}"), "Shop off");
     assert!(!world.command("grep").args(["-rq", "sesame", ".local", "run/tmuster"]).status().unwrap().success());
     world.refuses(&["start", "SHOP"], 1, "Shop is running already");
+    assert!(world.tmuster(&["show", "shop"]).contains("tmuster resume Shop"));
+
+    let pane = world.start("next");
+    let environment = world.logged("launches").pop().unwrap()["environment"].take();
+    assert_eq!((environment.get("MY_KEY"), &environment["TMUX_PANE"]), (None, &pane.into()));
 }
 
 #[test]
 fn what_is_wrong_is_said_before_anything_is_made() {
     let world = World::with_puppet();
+    world.git("empty", &["init", "-q"]);
+    world.refuses(&["start", "fix", "--dir", "empty", "--worktree", "fix"], 2, "has no commit to branch from");
     world.commit("repo");
     let table: [(&[&str], i32, &str); 7] = [
         (&["../x"], 2, "will not do as a name"),

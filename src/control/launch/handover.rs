@@ -1,7 +1,7 @@
 //! Gets a command into a new pane through a FIFO. So no shell or tmux format sees its words, no length limit of
 //! tmux's applies, and no variable's value is in an argument or on a disk.
 
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::Write;
 use std::os::unix::fs::OpenOptionsExt;
@@ -24,6 +24,10 @@ const PATIENCE: Duration = Duration::from_secs(20);
 /// These describe a terminal, and the pane has its own.
 const OF_THE_TERMINAL: [&str; 9] =
     ["TMUX", "TMUX_PANE", "TERM", "TERM_PROGRAM", "TERM_PROGRAM_VERSION", "COLUMNS", "LINES", "GPG_TTY", "OLDPWD"];
+
+fn is_of_the_terminal(name: &OsStr) -> bool {
+    OF_THE_TERMINAL.iter().any(|other| name == *other)
+}
 
 #[derive(Serialize, Deserialize)]
 struct Order {
@@ -61,7 +65,7 @@ impl Handover {
 impl Connected {
     /// The agent gets the caller's environment, as if it had been started from there.
     pub fn send(mut self, plan: &Plan) -> Result<()> {
-        let own = std::env::vars_os().filter(|(name, _)| !OF_THE_TERMINAL.iter().any(|other| name == other));
+        let own = std::env::vars_os().filter(|(name, _)| !is_of_the_terminal(name));
         let planned = plan.environment.iter().map(|(name, value)| (name.into(), value.as_ref().map(OsString::from)));
         let environment = own.map(|(name, value)| (name, Some(value))).chain(planned).collect();
         let Plan { program, arguments, record, .. } = plan;
@@ -84,6 +88,8 @@ pub fn receive(fifo: &Path) -> Result<()> {
     let bytes = within(PATIENCE, move || std::fs::read(path)).context("no command came")??;
     let order: Order = serde_json::from_slice(&bytes).context("no command came")?;
     let mut command = Command::new(&order.program);
+    // The rest is from whoever started the server, perhaps with a key that was meant for another agent.
+    command.env_clear().envs(std::env::vars_os().filter(|(name, _)| is_of_the_terminal(name)));
     for (name, value) in &order.environment {
         match value {
             Some(value) => command.env(name, value),

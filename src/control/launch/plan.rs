@@ -107,7 +107,7 @@ impl Plan {
     /// `command` is one of the manifest's.
     pub fn new(kind: &Kind, record: Record, command: &[String]) -> Result<Self> {
         let (program, words) = program(kind, command)?;
-        // Left alone, the tmux server's value would apply.
+        // The record says where its files are, whoever launches it this time.
         let homes = kind.adapter.variables().iter().copied().chain([paths::SCOPE]).map(str::to_owned);
         let mut environment: BTreeMap<String, Option<String>> =
             homes.chain(unwanted_variables()).map(|name| (name, None)).collect();
