@@ -97,8 +97,14 @@ pub fn run(arguments: &Arguments) -> Result<()> {
                 ["VISUAL", "EDITOR"].iter().find_map(|name| std::env::var(name).ok().filter(|value| !value.is_empty()));
             let words = shlex::split(editor.as_deref().unwrap_or("vi")).unwrap_or_default();
             let (program, options) = words.split_first().context("$VISUAL or $EDITOR is no command")?;
-            let status = Command::new(program).args(options).arg(exchange::editable(&library, *kind, name)?).status();
-            ensure!(status.with_context(|| format!("cannot run {program}; set EDITOR"))?.success(), "{program} failed");
+            exchange::edit(&library, *kind, name, |path| {
+                let status = Command::new(program).args(options).arg(path).status();
+                ensure!(
+                    status.with_context(|| format!("cannot run {program}; set EDITOR"))?.success(),
+                    "{program} failed"
+                );
+                Ok(())
+            })?;
             let library = Library::load()?;
             validate(&library, &[library.find(*kind, name)?])
         }

@@ -18,7 +18,7 @@ pub struct Arguments {
 
 #[derive(Subcommand)]
 enum Action {
-    /// Add a git repository or a folder, pinned to what it holds now
+    /// Add a git repository at its latest commit, or a folder as it is now
     Add {
         #[arg(value_name = "URL|FOLDER")]
         location: String,
@@ -35,7 +35,7 @@ enum Action {
         #[arg(long)]
         json: bool,
     },
-    /// Move the pin of one source, or of all, to what it holds now
+    /// Move one source, or all, to its latest commit or what its folder holds now
     Sync { name: Option<String> },
     /// Show the items that can run commands, and ask whether to trust them as they are
     Trust {
@@ -55,6 +55,9 @@ pub fn run(arguments: &Arguments) -> Result<()> {
             report(&sources::add(location, name.as_deref(), reference.as_deref())?)
         }
         Action::Sync { name: Some(name) } => report(&sources::sync(name)?),
+        Action::Sync { name: None } | Action::List { json: false } if sources::all()?.is_empty() => {
+            output::raw("There are no sources.")
+        }
         Action::Sync { name: None } => {
             let synced = sources::all()?
                 .into_iter()
@@ -73,11 +76,7 @@ pub fn run(arguments: &Arguments) -> Result<()> {
         Action::List { json: false } => {
             let rows: Vec<Vec<String>> =
                 sources::all()?.into_iter().map(|each| vec![each.name.clone(), short(&each), each.location]).collect();
-            output::raw(&if rows.is_empty() {
-                "There are no sources.".to_owned()
-            } else {
-                columns::render(&rows, output::columns())
-            })
+            output::raw(&columns::render(&rows, output::columns()))
         }
     }
 }
@@ -87,10 +86,10 @@ fn short(source: &Source) -> String {
 }
 
 fn report(source: &Source) -> Result<()> {
-    output::raw(&format!("{} is at {}, with {} items", source.name, short(source), library::of_source(source)?.len()))?;
+    output::raw(&format!("{} is at {}; items: {}", source.name, short(source), library::of_source(source)?.len()))?;
     match trust::petitions(source, None)?.len() {
         0 => Ok(()),
-        count => output::raw(&format!("{count} can run commands, and wait for: tmuster source trust {}", source.name)),
+        count => output::raw(&format!("{count} can run commands; to allow that: tmuster source trust {}", source.name)),
     }
 }
 

@@ -38,6 +38,7 @@ pub fn scene(look: &Look) -> Scene<'_> {
 pub fn resolve<'a>(look: &'a Look, name: &str) -> Result<&'a Observed> {
     let agents = look.agents();
     let agent = match select::matching(&agents, name).as_slice() {
+        [] if let Some(record) = Record::managed(name)? => return Err(not_running(&record)),
         [] if agents.is_empty() => return Err(declined(format!("no agent matches {name:?}: {NO_AGENTS}"))),
         [] => return Err(declined(format!("no agent matches {name:?}. These are running:{}", names(&agents)))),
         [only] => (*only).clone(),
@@ -65,11 +66,7 @@ pub fn resolve_exactly<'a>(look: &'a Look, name: &str) -> Result<&'a Observed> {
     let agents = look.agents();
     match select::exactly(&agents, name)[..] {
         [only] => still_running(look, only),
-        [] if let Some(record) = Record::managed(name)? => Err(declined(format!(
-            "{0} is not running; use: tmuster {1} {0}",
-            record.name,
-            if record.session.has_begun { "resume" } else { "start" }
-        ))),
+        [] if let Some(record) = Record::managed(name)? => Err(not_running(&record)),
         [] if agents.is_empty() => Err(declined(format!("no agent is called {name:?}: {NO_AGENTS}"))),
         [] => Err(declined(format!("no agent is called exactly {name:?}. These are running:{}", names(&agents)))),
         ref several => Err(declined(format!("{name:?} matches several agents. Name one of:{}", names(several)))),
@@ -79,6 +76,13 @@ pub fn resolve_exactly<'a>(look: &'a Look, name: &str) -> Result<&'a Observed> {
 /// The name, as it is spelt, of the managed agent or the live one that is meant.
 pub fn proper_name(look: &Look, name: &str) -> Result<String> {
     Record::managed(name)?.map_or_else(|| Ok(resolve_exactly(look, name)?.agent.name.clone()), |record| Ok(record.name))
+}
+
+fn not_running(Record { name, session, .. }: &Record) -> anyhow::Error {
+    declined(format!(
+        "{name} is not running; use: tmuster {} {name}",
+        if session.has_begun { "resume" } else { "start" }
+    ))
 }
 
 fn names(agents: &[&Agent]) -> String {

@@ -48,7 +48,7 @@ fn add(queue: &mut Queue, task: Task) -> Result<u64> {
         || open.iter().copied().chain([&task]).map(|each| each.prompt.len()).sum::<usize>() > MOST_BYTES
     {
         return Err(declined(format!(
-            "the queue is full, at {MOST_TASKS} tasks or 4 MiB; cancel some with `tmuster tasks`"
+            "the queue is full, at {MOST_TASKS} tasks or 4 MiB; cancel some with `tmuster tasks NAME --cancel ID`"
         )));
     }
     Ok(queue.add(task).id)

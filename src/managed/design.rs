@@ -109,11 +109,15 @@ fn ensure_may_have_schedules(blueprint: &Blueprint, archetype: Archetype) -> Res
 /// What is wrong with a template beyond its files.
 pub fn check(blueprint: &Blueprint, look: &Look) -> Result<()> {
     ensure_may_have_schedules(blueprint, blueprint.archetype.unwrap_or_default())?;
-    let Some(kind) = blueprint.kind.as_ref().map(|kind| look.catalogue.require(kind)).transpose()? else {
-        return Ok(());
+    let suits = |kind: &Kind| {
+        backends::render(kind, blueprint, Path::new("/"), Default::default())?;
+        plan::settings(kind, blueprint.model.as_deref(), blueprint.permissions.mode.as_deref()).map(drop)
     };
-    backends::render(kind, blueprint, Path::new("/"), Default::default())?;
-    plan::settings(kind, blueprint.model.as_deref(), blueprint.permissions.mode.as_deref()).map(drop)
+    // One that names no kind is sound if any can take it.
+    if blueprint.kind.is_none() && look.catalogue.kinds.iter().any(|kind| suits(kind).is_ok()) {
+        return Ok(());
+    }
+    suits(look.catalogue.require(blueprint.kind.as_ref().unwrap_or(&look.config.default_kind))?)
 }
 
 fn place(name: &str, request: &Request, blueprint: &Blueprint, folder: &Path) -> Result<Option<Workspace>> {

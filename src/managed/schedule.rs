@@ -16,7 +16,7 @@ fn cron(pattern: &str) -> Result<Cron, String> {
     // As cron has it: a job with fixed hours runs once when an hour is skipped or repeated.
     let parsed = CronParser::builder().fixed_time_rule(FixedTimeRule::NoWildcard).build().parse(pattern);
     parsed
-        .map_err(|error| format!("cron: {error}; write minute, hour, day, month and weekday, such as \"0 9 * * 1-5\""))
+        .map_err(|error| format!("cron: write minute, hour, day, month and weekday, such as \"0 9 * * 1-5\" ({error})"))
 }
 
 pub fn check_cron(pattern: &str) -> Result<(), String> {

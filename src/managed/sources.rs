@@ -69,7 +69,11 @@ fn pin(old: &Source) -> Result<Source> {
     if !new.root()?.exists() {
         std::fs::rename(&copy, new.root()?)?;
     }
-    ensure!(!library::of_source(&new)?.is_empty(), "{} holds no library folders and no SKILL.md", old.location);
+    ensure!(
+        !library::of_source(&new)?.is_empty(),
+        "{} holds no library folders and no SKILL.md; in a git repository, only what is committed counts",
+        old.location
+    );
     FOLDER.save(&new.name, &new)?;
     files::entries(&folder)
         .filter(|path| !path.ends_with(&new.commit))
@@ -96,6 +100,6 @@ fn fetch(source: &Source, into: &Path) -> Result<String> {
             &["checkout", "--quiet", commit.ok().with_context(|| format!("it has no ref {reference}"))?.trim()],
         )?;
     }
-    let commit = git::run(into, &["rev-parse", "HEAD"]).context("it has no commit")?;
+    let commit = git::run(into, &["rev-parse", "HEAD"]).ok().context("it has no commit")?;
     tree::remove(&into.join(".git")).map(|()| commit.trim().to_owned())
 }

@@ -6,7 +6,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{OpenOptionsExt, PermissionsExt};
 use std::path::{Component, Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result, anyhow, ensure};
 use walkdir::WalkDir;
 
 use crate::model::text;
@@ -52,7 +52,8 @@ pub fn read(top: &Path, fence: Option<&Path>) -> Result<Vec<File>> {
         .into_iter()
         .filter_entry(|entry| entry.file_name() != ".git")
     {
-        let entry = entry?;
+        // Its own text has the cause already.
+        let entry = entry.map_err(|error| anyhow!("{error}"))?;
         ensure_inside(entry.path(), fence)?;
         if entry.file_type().is_dir() {
             continue;

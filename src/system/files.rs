@@ -10,7 +10,7 @@ use jiff::Timestamp;
 use nix::fcntl::OFlag;
 
 /// No file that is read whole comes near this.
-const WHOLE_FILE_LIMIT: u64 = 16 << 20;
+pub const WHOLE_FILE_LIMIT: u64 = 16 << 20;
 
 /// Opens a regular file. A FIFO in its place is an error, not a wait.
 pub fn open(path: &Path) -> io::Result<(File, fs::Metadata)> {

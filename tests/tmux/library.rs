@@ -54,6 +54,8 @@ fn validate_names_the_file_the_line_and_the_cause() {
             "---\nname: s\ndescription:\u{a0}d\n---\n",
             "; it has a no-break space: type a plain one",
         ),
+        ("templates/u.toml", "permissions.deny = ['Edti']", "u.toml:1: the permission \"Edti\" names no tool"),
+        ("templates/v.toml", "permissions.mode = 'paln'", "did you mean \"plan\"?"),
         ("mcp/t.toml", "command = ''", "t.toml:1: an MCP server needs `command` or `url`"),
         ("mcp/l.toml", "args = ['x']", "l.toml:1: an MCP server needs `command` or `url`"),
         ("workflows/m.toml", "[[on]]\nevent = 'agent:don'\nrun = 'x'", "m.toml:2: event: unknown agent event"),
@@ -75,7 +77,8 @@ fn an_export_carries_what_it_refers_to_into_another_library() {
     let world = World::with_puppet();
     let other = World::with_puppet();
     world.write("in/Rust/skill.md", &format!("\u{feff}{}", SKILL.replace('\n', " \r\n")));
-    fs::write(world.path("in/Rust/logo.bin"), [0xff, 0]).unwrap();
+    let logo = [0xff, 0].repeat(1 << 20);
+    fs::write(world.path("in/Rust/logo.bin"), &logo).unwrap();
     world.write("in/review.md", "Look closely.");
     world.write(
         "in/mine.TOML",
@@ -92,7 +95,11 @@ fn an_export_carries_what_it_refers_to_into_another_library() {
     other.tmuster(&["library", "add", "all.json", "--force"]);
     assert_eq!(other.tmuster(&["library", "list"]), world.tmuster(&["library", "list"]));
     assert!(other.tmuster(&["library", "list", "skills"]).ends_with("skill  Rust  1.2      own     For Rust"));
-    assert_eq!(fs::read(other.path(".config/tmuster/library/skills/Rust/logo.bin")).unwrap(), [0xff, 0]);
+    assert!(fs::read(other.path(".config/tmuster/library/skills/Rust/logo.bin")).unwrap() == logo);
+    fs::write(world.path(".config/tmuster/library/skills/Rust/logo.bin"), logo.repeat(7)).unwrap();
+    world.refuses(&["library", "export", "template", "mine"], 2, "would be over 16 MiB");
+    other.tmuster(&["create", "cx", "--template", "mine"]);
+    assert!(other.read(".local/share/tmuster/agents/cx/plugin/skills/Rust/SKILL.md").starts_with("---"));
     other.tmuster(&["library", "validate"]);
 
     other.write("odd.json", &other.read("all.json").replace("logo.bin", "../../../escaped"));
@@ -105,6 +112,19 @@ fn an_export_carries_what_it_refers_to_into_another_library() {
 fn editing_a_built_in_template_makes_it_the_users_own_and_checks_it() {
     let world = World::with_puppet();
     world.refuses(&["library", "remove", "template", "fixer"], 1, "is built in");
+    for (editor, kind, name) in [("true", "template", "fixer"), ("no-such-editor", "skill", "new")] {
+        assert!(
+            !world
+                .command("tmuster")
+                .args(["library", "edit", kind, name])
+                .env("EDITOR", editor)
+                .output()
+                .unwrap()
+                .status
+                .success()
+        );
+        assert!(!world.tmuster(&["library", "list"]).contains(" own "));
+    }
     let mut edit = world.command("tmuster");
     let output = edit
         .args(["library", "edit", "template", "fixer"])

@@ -107,12 +107,13 @@ impl Setup {
         let copy = |skill: &Skill| {
             let folder = format!("{into}/{}", skill.name);
             self.files.extend(skill.files.iter().map(|file| {
-                let path = if file.path.as_os_str().eq_ignore_ascii_case(SKILL_FILE) {
-                    SKILL_FILE.as_ref()
+                let (path, bytes) = if file.path.as_os_str().eq_ignore_ascii_case(SKILL_FILE) {
+                    // Codex finds no front matter behind a BOM.
+                    (SKILL_FILE.as_ref(), file.bytes.strip_prefix("\u{feff}".as_bytes()).unwrap_or(&file.bytes))
                 } else {
-                    file.path.as_path()
+                    (file.path.as_path(), &file.bytes[..])
                 };
-                File { path: Path::new(&folder).join(path), ..file.clone() }
+                File { path: Path::new(&folder).join(path), bytes: bytes.to_vec(), is_executable: file.is_executable }
             }));
             self.path(&folder)
         };

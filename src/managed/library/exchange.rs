@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail, ensure};
+use data_encoding::BASE64;
 use serde::{Deserialize, Serialize};
 
 use super::{Item, Library, Origin, SKILL_FILE, Shelf, skill_file};
@@ -38,7 +39,7 @@ struct PackedFile {
 #[serde(untagged)]
 enum Content {
     Text(String),
-    Bytes(Vec<u8>),
+    Bytes { base64: String },
 }
 
 /// An item on its way into the library.
@@ -51,7 +52,8 @@ pub struct Arrival {
 /// With all that it refers to.
 pub fn export(library: &Library, item: &Item) -> Result<String> {
     let pack_file = |File { path, bytes, is_executable }: File| {
-        let content = String::from_utf8(bytes).map_or_else(|error| Content::Bytes(error.into_bytes()), Content::Text);
+        let content = String::from_utf8(bytes)
+            .map_or_else(|error| Content::Bytes { base64: BASE64.encode(error.as_bytes()) }, Content::Text);
         PackedFile { path, content, executable: is_executable }
     };
     let pack = |item: &Item| {
@@ -65,7 +67,13 @@ pub fn export(library: &Library, item: &Item) -> Result<String> {
     // Once added they are the user's own, and nobody would ask.
     trust::ensure_trusted(&items)?;
     let items = items.iter().map(pack).collect::<Result<_>>()?;
-    Ok(serde_json::to_string_pretty(&Export { format: FORMAT, items })?)
+    let export = serde_json::to_string_pretty(&Export { format: FORMAT, items })?;
+    ensure!(
+        (export.len() as u64) < files::WHOLE_FILE_LIMIT,
+        "the export would be over {} MiB, which `library add` refuses; copy the large skill's folder and add that",
+        files::WHOLE_FILE_LIMIT >> 20
+    );
+    Ok(export)
 }
 
 /// Without a `shelf`, the path must tell: an export, a skill or a prompt.
@@ -108,11 +116,11 @@ fn unpack_export(text: &str) -> Result<Vec<Arrival>> {
         let unpack = |PackedFile { path, content, executable }: PackedFile| {
             let bytes = match content {
                 Content::Text(text) => text.into_bytes(),
-                Content::Bytes(bytes) => bytes,
+                Content::Bytes { base64 } => BASE64.decode(base64.as_bytes())?,
             };
-            File { path, bytes, is_executable: executable }
+            Ok(File { path, bytes, is_executable: executable })
         };
-        Ok(Arrival { shelf: kind, name, files: files.into_iter().map(unpack).collect() })
+        Ok(Arrival { shelf: kind, name, files: files.into_iter().map(unpack).collect::<Result<_>>()? })
     };
     export.items.into_iter().map(arrival).collect()
 }
@@ -157,10 +165,10 @@ pub fn remove(item: &Item) -> Result<()> {
     }
 }
 
-/// The file to edit, made first if it is new or built in.
-pub fn editable(library: &Library, shelf: Shelf, name: &str) -> Result<PathBuf> {
+/// Gives `editor` the item's file. One that is new or built in is made first, and kept only if it gets changed.
+pub fn edit(library: &Library, shelf: Shelf, name: &str, editor: impl FnOnce(&Path) -> Result<()>) -> Result<()> {
     let start = match library.find(shelf, name) {
-        Ok(item @ Item { origin: Origin::Own, .. }) => return Ok(item.main_file()),
+        Ok(item @ Item { origin: Origin::Own, .. }) => return editor(&item.main_file()),
         Ok(Item { origin: Origin::Source(_), .. }) => {
             return Err(declined("an item of a source is pinned; export it and add that, to have your own"));
         }
@@ -171,5 +179,11 @@ pub fn editable(library: &Library, shelf: Shelf, name: &str) -> Result<PathBuf> 
     names::check(name)?;
     let file = File::text(if shelf == Shelf::Skill { SKILL_FILE } else { "" }, &start);
     let top = shelf.own_path(name)?;
-    file.create(&top).map(|()| file.under(&top))
+    file.create(&top)?;
+    let edited = editor(&file.under(&top));
+    if tree::read(&top, None)? != [file] {
+        return edited;
+    }
+    tree::remove(&top)?;
+    edited.and(Err(declined("nothing was changed, so nothing was added")))
 }
