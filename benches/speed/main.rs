@@ -28,7 +28,8 @@ const PEERS: [&str; 3] = ["claude agents --json", "ai-devkit agent list --json",
 
 fn main() {
     let parts: Vec<String> = std::env::args().skip(1).filter(|word| word != "--bench").collect();
-    for (name, part) in [("calls", calls as fn()), ("acts", acts), ("scale", scale), ("watcher", watcher::measure)] {
+    // `scale` is last, since its thousands of processes take a while to end.
+    for (name, part) in [("calls", calls as fn()), ("acts", acts), ("watcher", watcher::measure), ("scale", scale)] {
         if parts.is_empty() || parts.iter().any(|wanted| wanted == name) {
             part();
         }
@@ -148,7 +149,6 @@ fn scale() {
         ("As above", usual),
         ("100 MB transcripts", Size { transcript_bytes: 100 << 20, ..usual }),
         ("10,000 old sessions", Size { old_sessions: 10_000, ..usual }),
-        // Last, since thousands of processes take a while to end.
         ("200 agents", Size { agents: 200, ..usual }),
         ("500 panes", Size { panes: 500, ..usual }),
         ("5,000 processes", Size { processes: 5_000, ..usual }),
