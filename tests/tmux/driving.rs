@@ -84,6 +84,18 @@ fn enter_is_not_pressed_if_someone_typed_meanwhile() {
 }
 
 #[test]
+fn a_typed_prompt_is_submitted_though_the_status_flickers() {
+    let world = World::with_puppet();
+    succeed(world.command("tmuster").args(["start", "shop"]).env("PUPPET_FLICKER", "1"));
+    let texts = ["one", "two", "three"];
+    for text in texts {
+        world.tmuster(&["send", "shop", text]);
+        until(|| world.agent("shop"), |agent| state(agent) == "done" && agent["summary"] == text);
+    }
+    assert_eq!(world.logged("prompts"), texts);
+}
+
+#[test]
 fn senders_take_turns() {
     let world = World::with_puppet();
     world.start("shop");

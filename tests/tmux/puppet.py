@@ -105,6 +105,13 @@ class Puppet:
         else:
             self.box = "" if key == "\x15" else self.box + key
 
+    def flicker(self):
+        """Seems to work most of the time, as an agent that is still loading can."""
+        self.draw()
+        for status, seconds in [("busy", 0.09), ("idle", 0.012)] * 14:
+            self.become(status)
+            time.sleep(seconds)
+
     def run(self):
         tty.setraw(0)
         self.become("idle")
@@ -120,6 +127,8 @@ class Puppet:
                     self.press(key)
                 else:
                     self.box += paste + os.environ.get("PUPPET_INTRUDER", "")
+                    if os.environ.get("PUPPET_FLICKER"):
+                        self.flicker()
 
 
 append(HOME / "launches", {"arguments": ARGUMENTS, "folder": os.getcwd(), "environment": dict(os.environ)})

@@ -76,9 +76,8 @@ pub(super) fn type_in(handle: &Handle, prompt: &Prompt) -> Result<()> {
 
 /// At rest, and showing an empty input box.
 pub fn ensure_ready(handle: &Handle) -> Result<()> {
-    at_rest(handle)?;
-    poll(DRAWING, || input(handle))?;
-    match input(handle)? {
+    at_rest(handle, handle.observe()?)?;
+    match poll(DRAWING, || input(handle))? {
         None => Err(handle.refusal("does not show its input box; close the menu or view that is open")),
         Some(Input { text, .. }) if !text.is_empty() => {
             let start = width::truncate(&text::line(&text), 40);
@@ -93,14 +92,11 @@ pub fn ensure_ready(handle: &Handle) -> Result<()> {
 pub(super) fn submit(handle: &Handle, prompt: &Prompt) -> Result<Observed> {
     let unsent = "the prompt was typed and not submitted";
     // An agent that is still loading can seem to work for a moment, and the paste can hide all that told its status.
-    let before = at_rest(handle).or_else(|_| {
-        poll(
-            ECHO,
-            || Ok((!matches!(handle.observe()?.agent.status, Status::Unknown | Status::Running)).then_some(())),
-        )?;
-        at_rest(handle)
-    });
-    let before = before.map_err(|error| error.context(unsent))?;
+    let is_settled = |now: &Observed| !matches!(now.agent.status, Status::Unknown | Status::Running);
+    // The look that ends the wait also decides, as the next might catch another such moment.
+    let before = poll(ECHO, || Ok(Some(handle.observe()?).filter(is_settled)))
+        .and_then(|settled| at_rest(handle, settled.map_or_else(|| handle.observe(), Ok)?))
+        .map_err(|error| error.context(unsent))?;
     let input = input(handle)?.filter(|input| prompt.is_shown_as(&input.text));
     let input = input
         .ok_or_else(|| handle.refusal("shows something else in its input box; look at its pane").context(unsent))?;
@@ -108,8 +104,7 @@ pub(super) fn submit(handle: &Handle, prompt: &Prompt) -> Result<Observed> {
     Ok(before)
 }
 
-fn at_rest(handle: &Handle) -> Result<Observed> {
-    let observed = handle.observe()?;
+fn at_rest(handle: &Handle, observed: Observed) -> Result<Observed> {
     let advice = match (observed.agent.status, observed.agent.reason) {
         (_, Some(Reason::Suspended)) => "bring it back with `fg`",
         (Status::Idle | Status::Done | Status::Error, _) => return Ok(observed),
