@@ -87,7 +87,13 @@ fn hand_over(name: &str, task: &Task, observed: &Observed, look: &Look) -> Resul
         sending.addressee = Some((process::machine(), observed.process));
         Some(())
     })?;
-    let Some(outcome) = is_mine.map(|()| send::send(&handle, &prompt)) else { return Ok(()) };
+    let Some(()) = is_mine else { return Ok(()) };
+    // Writing the queue took time.
+    if let Err(obstacle) = send::ensure_ready(&handle) {
+        change(name, task.id, |sending| *sending = task.clone())?;
+        return Err(obstacle);
+    }
+    let outcome = send::send_to_ready(&handle, &prompt);
     change(name, task.id, |task| match outcome {
         Ok(now) if prompt.is_command() && !now.agent.status.is_in_turn() => task.end(State::Done, ""),
         Ok(_) => task.state = State::Running,

@@ -21,13 +21,18 @@ impl World {
     }
 
     /// The processes that tmuster started in this world to deliver tasks.
-    fn kill_couriers(&self) {
+    fn couriers(&self) -> Vec<i32> {
         let read = |pid: &i32, file: &str| fs::read_to_string(format!("/proc/{pid}/{file}")).unwrap_or_default();
         let pids =
             fs::read_dir("/proc").unwrap().flatten().filter_map(|entry| entry.file_name().to_str()?.parse().ok());
-        for pid in pids.filter(|pid| {
+        pids.filter(|pid| {
             read(pid, "environ").contains(self.home.to_str().unwrap()) && read(pid, "cmdline").contains("\0deliver\0")
-        }) {
+        })
+        .collect()
+    }
+
+    fn kill_couriers(&self) {
+        for pid in self.couriers() {
             let _already_gone = kill(Pid::from_raw(pid), Signal::SIGKILL);
         }
     }
@@ -67,6 +72,35 @@ fn a_task_waits_for_a_draft_and_for_the_users_typing() {
     until_shown(|| world.tmuster(&["tasks"]), "has a draft");
     world.tmux(&["send-keys", "-t", &pane, "C-u"]);
     until(|| world.outcomes("shop"), |outcomes| *outcomes == ["theirs done"]);
+}
+
+#[test]
+fn a_task_that_meets_a_draft_at_the_last_moment_stays_queued() {
+    let world = World::with_puppet();
+    let pane = world.start("shop");
+    let press = |keys: &str| world.tmux(&["send-keys", "-t", &pane, keys]);
+    press("first");
+    until_shown(|| world.screen(&pane), "first");
+    world.tmuster(&["send", "shop", "theirs", "--queue"]);
+    until_shown(|| world.tmuster(&["tasks"]), "has a draft");
+
+    // The lock holds the courier between finding the box empty and typing.
+    let path = world.path(".local/state/tmuster/queues.lock");
+    let lock = fs::File::open(&path).unwrap();
+    lock.lock().unwrap();
+    press("C-u");
+    let awaits_lock = |pid: &i32| {
+        let files = fs::read_dir(format!("/proc/{pid}/fd")).into_iter().flatten().flatten();
+        files.filter_map(|file| fs::read_link(file.path()).ok()).any(|target| target == path)
+    };
+    until(|| world.couriers(), |couriers| couriers.iter().any(awaits_lock));
+    press("second");
+    until_shown(|| world.screen(&pane), "second");
+    drop(lock);
+
+    until_shown(|| world.tmuster(&["tasks", "shop"]), "second");
+    press("C-u");
+    assert_eq!(until(|| world.outcomes("shop"), |outcomes| !outcomes.is_empty()), ["theirs done"]);
 }
 
 #[test]

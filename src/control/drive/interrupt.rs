@@ -46,6 +46,7 @@ fn erase_returned_prompt(handle: &Handle, stopped: &Observed) -> Result<()> {
 /// Types the agent's own command for that, under the guards of `send`.
 pub fn ask_to_quit(handle: &Handle) -> Result<()> {
     let quit = Prompt::new(handle.driver.quit)?;
+    send::ensure_ready(handle)?;
     send::type_in(handle, &quit)?;
     send::submit(handle, &quit).map(drop)
 }

@@ -26,6 +26,12 @@ const BEGINNING: Duration = Duration::from_secs(30);
 
 /// Returns the agent once its turn has begun.
 pub fn send(handle: &Handle, prompt: &Prompt) -> Result<Observed> {
+    ensure_ready(handle)?;
+    send_to_ready(handle, prompt)
+}
+
+/// Only right after `ensure_ready`. After an error the prompt may have been typed.
+pub fn send_to_ready(handle: &Handle, prompt: &Prompt) -> Result<Observed> {
     type_in(handle, prompt)?;
     let before = submit(handle, prompt)?;
     let _only_a_count = events::note_prompt(&before.agent, prompt.text(), prompt.depth);
@@ -65,9 +71,8 @@ pub fn send(handle: &Handle, prompt: &Prompt) -> Result<Observed> {
     Ok(begun)
 }
 
-/// Leaves the prompt in the input box. If this fails before the paste, nothing was typed.
+/// Leaves the prompt in the input box. Only right after `ensure_ready`.
 pub(super) fn type_in(handle: &Handle, prompt: &Prompt) -> Result<()> {
-    ensure_ready(handle)?;
     handle.paste(&prompt.typed(handle.driver))?;
     poll(ECHO, || Ok(input(handle)?.filter(|input| prompt.is_shown_as(&input.text))))?;
     std::thread::sleep(AFTER_PASTE);
