@@ -156,9 +156,9 @@ fn on_screen(
         group[process].screen.get().is_some_and(|screen| sessions[session].conversation.is_on(screen))
     };
     let mut shown: Vec<usize> = suspects.filter(|session| shows(own, *session)).collect();
-    // The same prompt may have been given in an earlier run.
+    // The same prompt may have been given in an earlier run, and a session can be on screen just after it was left.
     let is_recent = |session: &usize| sessions[*session].conversation.last_active >= Some(group[own].process.started);
-    if shown.iter().any(is_recent) {
+    if shown.iter().any(is_recent) || (0..sessions.len()).any(|each| sessions[each].left && shows(own, each)) {
         shown.retain(is_recent);
     }
     let [only] = shown[..] else { return None };

@@ -307,6 +307,21 @@ fn gemini_does_not_return_to_a_cleared_session_when_another_start_deletes_the_ne
 }
 
 #[test]
+fn a_cleared_session_still_on_screen_is_not_taken_for_an_old_one_with_its_prompt() {
+    let mut recording = Recording::open("gemini", "after-clear");
+    let chats = recording.home.path().join(".gemini/tmp/shop/chats");
+    std::fs::remove_file(chats.join("session-2026-12-25T10-25-57695018.jsonl")).unwrap();
+    let cleared = files::read(&chats.join("session-2026-12-25T10-17-0404d136.jsonl")).unwrap();
+    let old = cleared.replace("0404d136", "01d01d01").replace("T10:", "T09:");
+    std::fs::write(chats.join("session-2026-12-25T09-17-01d01d01.jsonl"), old).unwrap();
+    for (_, screen) in recording.processes.iter_mut().filter_map(|each| each.pane.as_mut()) {
+        *screen = screen.replace("say after clear", "run sleep 30 && touch b");
+    }
+    let agent = recording.agent();
+    assert_eq!((state(&agent).as_str(), agent.session_id, agent.summary), ("idle", None, None));
+}
+
+#[test]
 fn a_gemini_session_that_lost_its_header_after_a_clear_is_found_by_its_prompt() {
     let recording = Recording::open("gemini", "after-clear").without_panes();
     let path = recording.home.path().join(".gemini/tmp/shop/chats/session-2026-12-25T10-25-57695018.jsonl");
