@@ -80,6 +80,14 @@ impl Conversation {
         self.messages.as_mut().map(|messages| messages.pop_if(|last| grown && last.role == role));
     }
 
+    /// Adds to the last message collected, without reading what it already holds.
+    pub fn continued(&mut self, role: Speaker, more: &str) {
+        match self.messages.as_mut().and_then(|messages| messages.last_mut()).filter(|last| last.role == role) {
+            Some(last) => last.text += &text::passage(more),
+            None => self.record(role, more, None),
+        }
+    }
+
     /// A new conversation in the same file.
     pub fn restarted(&self) -> Self {
         Self { messages: self.messages.as_ref().map(|_| Vec::new()), model: self.model.clone(), ..Self::default() }

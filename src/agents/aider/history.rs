@@ -14,8 +14,10 @@ use crate::system::tail::Digest;
 /// The slash commands that go to the model.
 const PROMPTING: [&str; 4] = ["/architect", "/ask", "/code", "/context"];
 pub const ERROR: &str = "litellm.";
-/// Of a prompt, and of a reply unless messages are collected.
+/// Unless messages are collected.
 const LONGEST_PASSAGE: usize = 16 << 10;
+/// Past so many bytes, a line adds nothing to the start that a list shows.
+const SHOWN_START: usize = 2 << 10;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct History {
@@ -48,11 +50,9 @@ impl Digest for History {
         } else if let Some(note) = line.strip_prefix('>') {
             self.absorb_note(note.trim_start());
         } else if !line.is_empty() {
-            let continues = self.extend_passage(line, false);
-            self.conversation.retract(Speaker::Assistant, continues);
-            self.conversation.replied(&self.passage, None);
+            self.absorb_message(Speaker::Assistant, line);
         } else if !self.in_prompt && !self.passage.is_empty() {
-            self.extend_passage(line, false);
+            self.extend_passage(line);
         }
         self.steps.1 = self.conversation.claim().map(|claim| claim.phase);
     }
@@ -63,17 +63,28 @@ impl Digest for History {
 }
 
 impl History {
-    /// Returns whether the line continues a passage of its sort.
-    fn extend_passage(&mut self, line: &str, is_prompt: bool) -> bool {
-        let continues = self.in_prompt == is_prompt && !self.passage.is_empty();
-        if !continues {
+    fn absorb_message(&mut self, role: Speaker, line: &str) {
+        let is_prompt = role == Speaker::User;
+        if std::mem::replace(&mut self.in_prompt, is_prompt) != is_prompt {
             self.passage.clear();
         }
-        if self.passage.len() < LONGEST_PASSAGE || (!is_prompt && self.conversation.messages.is_some()) {
+        let told = self.passage.trim_end().len();
+        self.extend_passage(line);
+        if told > SHOWN_START {
+            return self.conversation.continued(role, self.passage[told..].trim_end());
+        }
+        self.conversation.retract(role, told > 0);
+        if is_prompt {
+            self.conversation.prompted(&self.passage, None);
+        } else {
+            self.conversation.replied(&self.passage, None);
+        }
+    }
+
+    fn extend_passage(&mut self, line: &str) {
+        if self.passage.len() < LONGEST_PASSAGE || self.conversation.messages.is_some() {
             self.passage += &format!("{line}\n");
         }
-        self.in_prompt = is_prompt;
-        continues
     }
 
     fn absorb_typed(&mut self, typed: &str) {
@@ -81,9 +92,7 @@ impl History {
             "/clear" | "/reset" => (self.conversation, self.first_prompt) = (self.conversation.restarted(), None),
             command if command.starts_with(['/', '!']) && !PROMPTING.contains(&command) => self.passage.clear(),
             _ => {
-                let continues = self.extend_passage(typed, true);
-                self.conversation.retract(Speaker::User, continues);
-                self.conversation.prompted(&self.passage, None);
+                self.absorb_message(Speaker::User, typed);
                 self.first_prompt = self.first_prompt.take().or_else(|| text::brief(typed));
                 self.steps.0 += 1;
             }
@@ -151,4 +160,27 @@ fn tokens(counts: &str) -> Option<u64> {
     let count = counts.split(' ').next()?.replace(',', "");
     let (number, scale) = count.strip_suffix('k').map_or((count.as_str(), 1.0), |thousands| (thousands, 1_000.0));
     Some((number.parse::<f64>().ok()? * scale).round() as u64)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::{Duration, Instant};
+
+    use super::*;
+
+    #[test]
+    fn messages_of_many_lines_are_collected_whole_and_quickly() {
+        let lines: Vec<String> = (0..20_000).map(|number| format!("line {number}")).collect();
+        let (prompt, reply) = (lines.join("\n"), lines.join("\n\n  "));
+        let file = format!("#### {}\n\n{reply}\n\n> Tokens: 1k sent\n#### next", lines.join("\n#### "));
+        let mut history = History::default();
+        history.conversation.messages = Some(Vec::new());
+        let began = Instant::now();
+        for line in file.lines() {
+            history.absorb(line);
+            assert!(began.elapsed() < Duration::from_secs(20), "still at {line}");
+        }
+        let texts: Vec<String> = history.conversation.messages.unwrap().into_iter().map(|each| each.text).collect();
+        assert!(texts == [prompt, reply, "next".into()]);
+    }
 }
