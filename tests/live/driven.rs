@@ -104,9 +104,9 @@ fn odd_text(stage: &mut Stage) -> Outcome {
     for text in ["-n say \"a\"\n\n  b; #{c} %d", "say see @no", "say a \\", &format!("say big{lines}")] {
         let (code, said) = stage.tmuster(&["send", "pilot", "-", "--wait"], text);
         let got = stage.conversation("pilot").pop().unwrap_or_default();
-        // Aider's history is read without indents, and only so far.
+        // Aider's history is read without indents.
         let is_whole = match stage.profile.kind {
-            "aider" => text.replace("\n  ", "\n").starts_with(&got) && got.len() >= text.len().min(16_000) - 2,
+            "aider" => got == text.replace("\n  ", "\n"),
             // It expands the mention itself.
             "gemini" if text.contains('@') => got.starts_with(text),
             _ => got == text,
@@ -156,6 +156,10 @@ fn answers(stage: &mut Stage) -> Outcome {
             "opencode" => &["Right"],
             _ => &["Down"],
         });
+        if stage.profile.kind == "claude" {
+            // Its hints follow the highlight, and a dialog that changes under a verb is not answered.
+            stage.sees("❯ 2.")?;
+        }
         stage.gives(&[verb, "pilot"], 0, &command)?;
         stage.is(if happens { "done" } else { stage.profile.refused }, &[])?;
         if (file.exists() != is_removal) != happens {
