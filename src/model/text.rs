@@ -6,6 +6,8 @@ use sha2::{Digest, Sha256};
 
 /// Prompts, titles and replies are cut to this many characters.
 const BRIEF: usize = 500;
+/// So many are read to find them, as runs of white space shrink.
+const BRIEF_REACH: usize = 4 * BRIEF;
 /// A pending command is cut to this many characters.
 const EXACT: usize = 8_000;
 const LAST_ROWS: usize = 8;
@@ -44,8 +46,13 @@ pub fn line(text: &str) -> String {
 
 /// The start of the text on one line, unless it is blank.
 pub fn brief(text: &str) -> Option<String> {
-    let start = line(prefix(text.trim_start(), 4 * BRIEF));
+    let start = line(prefix(text.trim_start(), BRIEF_REACH));
     (!start.is_empty()).then(|| cut(&start, BRIEF))
+}
+
+/// Whether nothing added to the text can change its `brief`.
+pub fn settles_brief(text: &str) -> bool {
+    text.trim_start().chars().nth(BRIEF_REACH).is_some()
 }
 
 /// A command that the user may approve: nothing is dropped, and what cannot be printed shows as `�`.

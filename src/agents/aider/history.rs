@@ -16,8 +16,6 @@ const PROMPTING: [&str; 4] = ["/architect", "/ask", "/code", "/context"];
 pub const ERROR: &str = "litellm.";
 /// Unless messages are collected.
 const LONGEST_PASSAGE: usize = 16 << 10;
-/// Past so many bytes, a line adds nothing to the start that a list shows.
-const SHOWN_START: usize = 2 << 10;
 
 #[derive(Default, Serialize, Deserialize)]
 pub struct History {
@@ -70,7 +68,7 @@ impl History {
         }
         let told = self.passage.trim_end().len();
         self.extend_passage(line);
-        if told > SHOWN_START {
+        if text::settles_brief(&self.passage[..told]) {
             return self.conversation.continued(role, self.passage[told..].trim_end());
         }
         self.conversation.retract(role, told > 0);
@@ -182,5 +180,14 @@ mod tests {
         }
         let texts: Vec<String> = history.conversation.messages.unwrap().into_iter().map(|each| each.text).collect();
         assert!(texts == [prompt, reply, "next".into()]);
+    }
+
+    #[test]
+    fn the_start_of_a_reply_is_measured_in_characters() {
+        let row = format!("{}{}", " ".repeat(24), "界".repeat(8));
+        let reply = vec![row; 100].join("\n");
+        let mut history = History::default();
+        reply.lines().for_each(|line| history.absorb(line));
+        assert_eq!(serde_json::to_value(&history.conversation).unwrap()["reply"], text::brief(&reply).unwrap());
     }
 }
