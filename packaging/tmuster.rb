@@ -27,6 +27,6 @@ class Tmuster < Formula
   test do
     ENV["TMUSTER_SCOPE"] = testpath.to_s
     assert_equal "[]", shell_output("#{bin}/tmuster list --json").strip
-    assert_match "--listen", shell_output("#{bin}/tmuster-serve --help")
+    assert_match "--listen", shell_output("#{bin}/tmuster-serve serve --help")
   end
 end

@@ -47,7 +47,7 @@ pub fn run(context: &Context, listen: Option<&str>) -> Result<()> {
             let started =
                 command::run(in_demo(context, home, "tmux").args(["-u", "-f", "tmux.conf", "start-server"]), TIMEOUT);
             started.context(NO_TMUX)?;
-            in_demo(context, home, server).args(["--listen", address]).spawn()?
+            in_demo(context, home, server).args(["serve", "--listen", address]).spawn()?
         }
     };
     signals.thread_block()?;

@@ -26,8 +26,6 @@ pub enum InternalVerb {
     /// Replace this process with the command that comes through a FIFO
     #[command(name = "become")]
     ExecAgent { fifo: PathBuf },
-    /// Hold the connection to an ACP agent, and show its conversation
-    AcpHost,
     /// Print names, for completion
     Names {
         #[arg(default_value = "agents")]
@@ -58,7 +56,6 @@ impl InternalVerb {
                 Err(command.exec())
                     .with_context(|| format!("cannot run {} in {folder}", command.get_program().display()))
             }
-            Self::AcpHost => Ok(ops::internal::host_acp_agent(context)?),
             Self::Names { of } => {
                 ops::completion_names::names(context, of)?.iter().try_for_each(|name| output::raw(&text::line(name)))
             }

@@ -56,6 +56,7 @@ mod input;
 mod internal;
 mod output;
 mod picker_backend;
+mod server_program;
 mod target;
 mod timeout;
 
@@ -227,9 +228,9 @@ impl Verb {
             Self::Logs(arguments) => logs::run(context, &arguments),
             Self::Library(arguments) => library::run(context, &arguments),
             Self::Source(arguments) => source::run(context, &arguments),
-            Self::Mcp(arguments) => mcp::run(context, arguments),
-            Self::Acp(arguments) => acp::run(context, &arguments),
-            Self::Serve(_) => serve::run_server_program(),
+            Self::Mcp(_) => server_program::exec("mcp"),
+            Self::Acp(_) => server_program::exec("acp"),
+            Self::Serve(_) => server_program::exec("serve"),
             Self::Rpc => rpc::run(context),
             Self::Canvas(arguments) => canvas::run(context, arguments),
             Self::Setup(arguments) => setup::run(context, &arguments),
@@ -251,7 +252,7 @@ pub fn run() -> ExitCode {
 
 /// Runs the command line of `tmuster-serve`.
 pub fn run_server() -> ExitCode {
-    exit_code(serve::run(&Context::of_this_process(output::warn)))
+    exit_code(server_program::run(&Context::of_this_process(output::warn)))
 }
 
 fn exit_code(outcome: Result<()>) -> ExitCode {

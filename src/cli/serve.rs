@@ -1,12 +1,8 @@
-//! `serve`. tmuster only checks the arguments, and `tmuster-serve` does the work.
-
 use std::net::{SocketAddr, TcpListener, ToSocketAddrs};
-use std::os::unix::process::CommandExt;
-use std::process::Command;
 
 use anstyle::{Ansi256Color, Color, Style};
 use anyhow::{Context as _, Result};
-use clap::{Args, Parser};
+use clap::Args;
 use qrcode::QrCode;
 use qrcode::render::unicode::Dense1x2;
 
@@ -35,14 +31,6 @@ pub struct Arguments {
     read_only: bool,
 }
 
-/// Serve tmuster's dashboard and HTTP API; `tmuster serve` runs this
-#[derive(Parser)]
-#[command(name = "tmuster-serve", version)]
-struct ServerCli {
-    #[command(flatten)]
-    arguments: Arguments,
-}
-
 fn parse_address(written: &str) -> Result<SocketAddr, String> {
     let found = written.to_socket_addrs().ok().and_then(Iterator::min);
     found.ok_or_else(|| format!("give an address and a port, such as {DEFAULT_ADDRESS}"))
@@ -65,15 +53,8 @@ fn parse_host(written: &str) -> Result<String, &'static str> {
         .ok_or("give only the name, with no scheme or port, such as box.example.com")
 }
 
-/// Replaces this process with `tmuster-serve`, and passes on the arguments after the verb.
-pub fn run_server_program() -> Result<()> {
-    let program = ops::serve::program()?;
-    Err(Command::new(&program).args(std::env::args_os().skip(2)).exec())
-        .with_context(|| format!("cannot run {}", program.display()))
-}
-
-pub fn run(context: &Context) -> Result<()> {
-    let Arguments { listen, allow_origin, allow_host, read_only } = ServerCli::parse().arguments;
+pub fn run(context: &Context, arguments: Arguments) -> Result<()> {
+    let Arguments { listen, allow_origin, allow_host, read_only } = arguments;
     let mut context = context.clone();
     let token = ops::serve::take_token(&mut context)?;
     let listener = TcpListener::bind(listen)

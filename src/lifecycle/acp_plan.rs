@@ -19,6 +19,7 @@ pub fn plan(context: &Context, kind: &Kind, session: Option<String>) -> Result<(
         let hint = "use --via terminal, or add `[acp] command` to its manifest";
         return Err(refused(format!("{} has no ACP command", kind.manifest.label), hint));
     }
+    paths::server_binary()?;
     let mut command = acp.command.clone();
     if let Some(name) = command.first_mut() {
         let path = context.environment.which(paths::expand(name)).ok_or_else(|| {

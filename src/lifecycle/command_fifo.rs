@@ -88,7 +88,7 @@ pub fn receive(context: &Context, fifo: &Path) -> Result<Command> {
 
 /// The host gets the caller's environment, so that it finds the same files of tmuster's as the caller does.
 fn host_command(mut launch: Launch) -> Result<Command> {
-    let mut command = Command::new(paths::own_binary()?);
+    let mut command = Command::new(paths::server_binary()?);
     command.arg("acp-host").current_dir(&launch.folder).env_clear().envs(std::mem::take(&mut launch.inherited));
     launch_plan::variables_to_remove().iter().for_each(|name| _ = command.env_remove(name));
     command.env(ACP_LAUNCH_VARIABLE, serde_json::to_string(&launch)?);

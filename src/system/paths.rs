@@ -103,7 +103,7 @@ pub fn home() -> Option<PathBuf> {
     dirs::home_dir()
 }
 
-/// The program that `tmuster serve` runs. It is installed beside tmuster.
+/// The program that speaks HTTP, MCP and ACP. It is installed beside tmuster.
 pub fn server_binary() -> Result<PathBuf> {
     let path = own_binary()?.canonicalize()?.with_file_name(SERVER_PROGRAM);
     ensure!(path.exists(), "{} is missing; install tmuster again, which includes it", path.display());
