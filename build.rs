@@ -20,7 +20,8 @@ fn list_built_in_kinds() -> Result<(), Box<dyn Error>> {
             values.filter_map(toml::Value::as_str).collect::<Vec<&str>>()
         });
         let module = folder.file_name().display().to_string();
-        kinds.push(format!("BuiltIn {{ definition: &{module}::DEFINITION, names: &{names:?}, paths: &{paths:?} }}"));
+        let json = serde_json::to_string(&manifest)?;
+        kinds.push(format!("BuiltIn {{ definition: &{module}::DEFINITION, names: &{names:?}, paths: &{paths:?}, manifest_json: {json:?} }}"));
     }
     kinds.sort();
     println!("cargo::rerun-if-changed=src/agents");

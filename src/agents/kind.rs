@@ -30,8 +30,8 @@ pub struct Kind {
 }
 
 impl Kind {
-    pub(super) fn built_in(&BuiltIn { definition, names, paths }: &BuiltIn) -> Self {
-        let parse = || toml::from_str(definition.manifest).expect("a test parses each built-in manifest");
+    pub(super) fn built_in(&BuiltIn { definition, names, paths, manifest_json }: &BuiltIn) -> Self {
+        let parse = || serde_json::from_str(manifest_json).expect("a test parses each built-in manifest");
         let (name, program) = (definition.name.to_owned(), Recognition::of_program(names, paths));
         Self { name, manifest: LazyCell::new(Box::new(parse)), program, definition }
     }

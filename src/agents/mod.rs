@@ -80,6 +80,8 @@ struct BuiltIn {
     definition: &'static Definition,
     names: &'static [&'static str],
     paths: &'static [&'static str],
+    /// The whole manifest. JSON is parsed much faster than TOML.
+    manifest_json: &'static str,
 }
 
 /// `build.rs` lists each folder here that has a `manifest.toml`.

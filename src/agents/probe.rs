@@ -37,8 +37,10 @@ impl<'a> Probe<'a> {
         let key = format!("tail {}", path.display());
         let mut tail: Tail<D> = self.cache.get(&key).unwrap_or_default();
         let outcome = tail.read_new_lines(path);
-        self.note_read(path, outcome)?;
-        self.cache.insert(key, &tail);
+        match self.note_read(path, outcome)? {
+            true => self.cache.insert(key, &tail),
+            false => self.cache.keep(&key),
+        }
         Some(tail.parser)
     }
 
@@ -59,7 +61,11 @@ impl<'a> Probe<'a> {
         let stored = self.cache.get::<(Timestamp, C, T)>(&key);
         let entry = stored
             .filter(|(at, old_stamp, _)| *old_stamp == stamp && self.now.duration_since(*at).abs() < CACHE_LIFETIME);
-        let entry = entry.unwrap_or_else(|| (self.now, stamp, search(self)));
+        if let Some((.., found)) = entry {
+            self.cache.keep(&key);
+            return found;
+        }
+        let entry = (self.now, stamp, search(self));
         self.cache.insert(key, &entry);
         entry.2
     }
@@ -75,10 +81,11 @@ impl<'a> Probe<'a> {
         let is_current = old_stamp.as_ref() == Some(&stamp);
         self.sources.insert(path.to_owned());
         // The agent may be writing the file just now, and then the old content is the best there is.
-        let entry = match (!is_current).then(read).and_then(|outcome| self.note_read(path, outcome)) {
-            Some(new) => (stamp, new),
-            None => old_stamp.zip(old)?,
+        let Some(new) = (!is_current).then(read).and_then(|outcome| self.note_read(path, outcome)) else {
+            self.cache.keep(&key);
+            return old;
         };
+        let entry = (stamp, new);
         self.cache.insert(key, &entry);
         Some(entry.1)
     }
@@ -89,9 +96,8 @@ impl<'a> Probe<'a> {
         key: String,
         search: impl FnOnce() -> Option<T>,
     ) -> Option<T> {
-        let answer = self.cache.get(&key).or_else(search)?;
-        self.cache.insert(key, &answer);
-        Some(answer)
+        self.cache.keep(&key);
+        self.cache.get(&key).or_else(|| search().inspect(|answer| self.cache.insert(key, answer)))
     }
 
     /// Returns the `value` that was passed in the scan in which `stamp` last changed.

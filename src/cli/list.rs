@@ -9,7 +9,7 @@ use crate::view::table;
 
 const FIRST_STEPS: &str = "Start one, such as `claude`, and it shows here. If one is running, try `tmuster doctor`.";
 
-#[derive(Args)]
+#[derive(Args, Debug, Default, PartialEq)]
 pub struct Arguments {
     /// Print an array of agents as JSON
     #[arg(long)]
@@ -31,6 +31,12 @@ pub struct Arguments {
     no_filter: bool,
 }
 
+/// Reads the command lines that scripts use most, so that those calls need not start clap.
+pub fn parse_usual(words: &[&str]) -> Option<Arguments> {
+    matches!(words, [] | ["list"] | ["list", "--json"])
+        .then(|| Arguments { json: words.len() == 2, ..Arguments::default() })
+}
+
 pub fn run(context: &Context, Arguments { json, status, kind, tag, all, no_filter }: Arguments) -> Result<()> {
     let list = ops::list::list(context, &ListRequest { statuses: status, kinds: kind, tags: tag, all, no_filter })?;
     if json {
@@ -46,4 +52,21 @@ pub fn run(context: &Context, Arguments { json, status, kind, tag, all, no_filte
     }
     restore_hint.iter().for_each(|hint| output::warn(hint));
     Ok(())
+}
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    use crate::cli::{Cli, Verb};
+
+    #[test]
+    fn a_usual_command_line_reads_as_clap_reads_it() {
+        for words in [&[][..], &["list"], &["list", "--json"]] {
+            let cli = Cli::parse_from([&["tmuster"], words].concat());
+            let Verb::List(expected) = cli.verb.unwrap_or(Verb::List(cli.list)) else { panic!() };
+            assert_eq!(super::parse_usual(words), Some(expected));
+        }
+        assert_eq!(super::parse_usual(&["list", "--all"]), None);
+    }
 }

@@ -265,8 +265,13 @@ fn exit_code(outcome: Result<()>) -> ExitCode {
 }
 
 fn parse_and_run(context: &Context) -> Result<()> {
-    if let Some(arguments) = status::parse_usual(&Vec::from_iter(std::env::args_os().skip(1))) {
+    let words = Vec::from_iter(std::env::args_os().skip(1));
+    let words = Vec::from_iter(words.iter().map(|word| word.to_str().unwrap_or_default()));
+    if let Some(arguments) = status::parse_usual(&words) {
         return status::run(context, &arguments);
+    }
+    if let Some(arguments) = list::parse_usual(&words) {
+        return list::run(context, arguments);
     }
     if help::is_asked_for() {
         return help::run();

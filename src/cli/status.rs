@@ -1,4 +1,3 @@
-use std::ffi::OsStr;
 use std::time::Duration;
 
 use anyhow::Result;
@@ -29,8 +28,7 @@ pub struct Arguments {
 }
 
 /// Reads the command lines that bars and prompts use, so that those calls need not start clap.
-pub fn parse_usual(words: &[impl AsRef<OsStr>]) -> Option<Arguments> {
-    let words: Vec<&str> = words.iter().map(|word| word.as_ref().to_str()).collect::<Option<_>>()?;
+pub fn parse_usual(words: &[&str]) -> Option<Arguments> {
     let (no_wait, format) = match words[..] {
         ["status"] => (false, "plain"),
         ["status", "--no-wait"] => (true, "plain"),

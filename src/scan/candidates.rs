@@ -1,7 +1,6 @@
 //! Picks the processes that run an agent's program.
 
-use std::collections::HashMap;
-
+use foldhash::HashMap;
 use jiff::SignedDuration;
 
 use crate::agents::reading::Candidate;
@@ -41,7 +40,7 @@ pub fn find<'a>(
     table: &'a Table<'_>,
 ) -> Vec<Vec<Candidate<'a>>> {
     let mut found: Vec<Vec<Candidate<'a>>> = kinds.iter().map(|_| Vec::new()).collect();
-    let mut may_be_agent: HashMap<&str, bool> = HashMap::new();
+    let mut may_be_agent: HashMap<&str, bool> = HashMap::default();
     for (pid, name) in table.names() {
         let listing_kind = hints.listed_pids.iter().position(|pids| pids.contains(&pid));
         let report = hints

@@ -1,8 +1,9 @@
 //! Lists the name of every process. Reading them is a scan's largest cost, so scans that follow each other closely reuse
 //! the names that are unlikely to change.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 
+use foldhash::HashMap;
 use jiff::{SignedDuration, Timestamp};
 use serde::{Deserialize, Serialize};
 
@@ -37,7 +38,7 @@ pub fn list(processes: &dyn Processes, kinds: &[Kind], cache: &mut ScanCache, no
         cache.insert(KEY.to_owned(), &next_reading(&last, &names, now));
         return names;
     }
-    cache.insert(KEY.to_owned(), &last);
+    cache.keep(KEY);
     let is_reusable = |name: &str| !is_shell(name) && !kinds.iter().any(|kind| kind.may_match_name(name));
     let known: HashMap<u32, &String> = by_pid(last.settled.iter().filter(|(name, _)| is_reusable(name)));
     let name = |pid: u32| known.get(&pid).map(|name| (*name).clone()).or_else(|| processes.name(pid));

@@ -56,7 +56,10 @@ pub fn read_needed(readings: &[Reading<'_>], terminals: &Terminals, capture: &Ca
                 && captured.fingerprint == reading.candidate.kind.manifest.screen.fingerprint()
         };
         match probe.cache.get(&key(reading)).filter(current) {
-            Some(captured) => set_screen(reading, captured, probe),
+            Some(captured) => {
+                probe.cache.keep(&key(reading));
+                set_screen(reading, captured);
+            }
             None => changed.entry(place.describe().1.server).or_default().push((reading, place, pane)),
         }
     }
@@ -78,14 +81,14 @@ pub fn read_needed(readings: &[Reading<'_>], terminals: &Terminals, capture: &Ca
             // One closed pane fails the whole batch. Use the cached screens then, so that the other agents' dialogs are
             // not lost.
             if let Some(captured) = fresh.or_else(|| probe.cache.get(&key(reading))) {
-                set_screen(reading, captured, probe);
+                probe.cache.insert(key(reading), &captured);
+                set_screen(reading, captured);
             }
         }
     }
 }
 
-fn set_screen(reading: &Reading<'_>, captured: CapturedScreen, probe: &mut Probe<'_>) {
-    probe.cache.insert(key(reading), &captured);
+fn set_screen(reading: &Reading<'_>, captured: CapturedScreen) {
     reading.candidate.screen.get_or_init(|| captured.rows);
     captured.claim.map(|claim| reading.candidate.screen_claim.get_or_init(|| claim));
 }

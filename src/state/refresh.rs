@@ -81,7 +81,7 @@ pub(super) fn run(context: &Context, cache: Option<&Cache>, holds_lock: bool, mo
     let mut outcomes = vec![stored_marks.and_then(|before| save_marks(context, &scan, &before, &marks))];
     // Without a cache there is no lock either, and the badges must not freeze because of that.
     if holds_lock || cache.is_none() {
-        outcomes.extend(publish(context, cache, mode, &mut scan, &scan_cache));
+        outcomes.extend(publish(context, cache, mode, &mut scan, scan_cache));
     } else {
         scan.recheck_at = Some(scan.now);
     }
@@ -143,7 +143,7 @@ fn publish(
     cache: Option<&Cache>,
     mode: Mode<'_>,
     scan: &mut Scan,
-    scan_cache: &ScanCache,
+    scan_cache: ScanCache,
 ) -> Vec<Result<()>> {
     let mut outcomes = set_tmux_options(scan, mode);
     let announced = events::announce(context, scan, cache.and_then(Snapshot::saved_at));

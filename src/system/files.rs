@@ -39,10 +39,12 @@ pub fn read(path: &Path) -> io::Result<String> {
     Ok(String::from_utf8_lossy(&bytes(path)?).trim_start_matches('\u{feff}').to_owned())
 }
 
-/// Reads a file that a person wrote. Invalid UTF-8 is an error, because the whole file would be misread.
+/// Reads a file that a person or tmuster itself wrote. Invalid UTF-8 is an error, because the whole file would be misread.
 pub fn read_strictly(path: &Path) -> io::Result<String> {
-    let text = String::from_utf8(bytes(path)?).map_err(|_| io::Error::other("it is not UTF-8; save it as UTF-8"))?;
-    Ok(text.trim_start_matches('\u{feff}').to_owned())
+    let mut text =
+        String::from_utf8(bytes(path)?).map_err(|_| io::Error::other("it is not UTF-8; save it as UTF-8"))?;
+    text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
+    Ok(text)
 }
 
 fn bytes(path: &Path) -> io::Result<Vec<u8>> {

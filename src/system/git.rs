@@ -88,6 +88,8 @@ pub fn root(folder: &Path) -> Option<&Path> {
 pub struct Checkout<'a> {
     root: &'a Path,
     git_folder: PathBuf,
+    /// Whether `.git` is a file that names the real folder, as in a linked worktree or a submodule.
+    is_linked: bool,
 }
 
 pub enum Head {
@@ -99,10 +101,10 @@ pub enum Head {
 
 impl<'a> Checkout<'a> {
     pub fn containing(folder: &'a Path) -> Option<Self> {
-        let root = root(folder)?;
-        // In a linked worktree or a submodule, `.git` is a file that names the real folder.
-        let link = files::read(&root.join(".git")).unwrap_or_default();
-        Some(Self { root, git_folder: root.join(link.strip_prefix("gitdir:").map_or(".git", str::trim)) })
+        let with_git = |root: &'a Path| Some((root, root.join(".git").metadata().ok()?.is_file()));
+        let (root, is_linked) = folder.ancestors().find_map(with_git)?;
+        let link = is_linked.then(|| files::read(&root.join(".git")).ok()).flatten().unwrap_or_default();
+        Some(Self { root, git_folder: root.join(link.strip_prefix("gitdir:").map_or(".git", str::trim)), is_linked })
     }
 
     pub fn head(&self) -> Head {
@@ -133,7 +135,7 @@ impl<'a> Checkout<'a> {
             let checkout = config.lines().find_map(|line| line.trim().strip_prefix("worktree = "));
             shared.join(checkout.unwrap_or(".")).canonicalize().ok()
         };
-        main_checkout().unwrap_or_else(|| self.root.to_owned())
+        self.is_linked.then(main_checkout).flatten().unwrap_or_else(|| self.root.to_owned())
     }
 }
 

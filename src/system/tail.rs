@@ -50,9 +50,10 @@ fn stamp(metadata: &Metadata) -> Stamp {
 }
 
 impl<D: LineParser> Tail<D> {
-    pub fn read_new_lines(&mut self, path: &Path) -> io::Result<()> {
+    /// Returns whether the file has changed.
+    pub fn read_new_lines(&mut self, path: &Path) -> io::Result<bool> {
         if self.stamp == Some(stamp(&std::fs::metadata(path)?)) {
-            return Ok(());
+            return Ok(false);
         }
         let (file, metadata) = files::open(path)?;
         let end = metadata.len();
@@ -72,7 +73,7 @@ impl<D: LineParser> Tail<D> {
         }
         self.hash_before_cursor = hash_before_cursor(&file, self.cursor.offset)?;
         self.stamp = Some(stamp(&metadata));
-        Ok(())
+        Ok(true)
     }
 }
 

@@ -8,6 +8,7 @@ mod home;
 mod past_sessions;
 mod rollout;
 mod template;
+mod thread_files;
 mod threads;
 mod token_counter;
 mod user_settings;

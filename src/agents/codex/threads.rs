@@ -1,12 +1,13 @@
 //! Finds the threads that a process holds open, and the one that a client shows.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::{Path, PathBuf};
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::thread_files::{self, ThreadFiles};
 use super::{Title, daemon, home};
 use crate::agents::probe::Probe;
 use crate::agents::reading::{Candidate, agents};
@@ -16,10 +17,8 @@ use crate::model::text::abbreviates;
 use crate::system::files;
 use crate::system::tail::LineParser;
 
-const ID_CHARACTERS: usize = 36;
 const MAX_NAMES: usize = 64;
 
-#[derive(Default)]
 pub struct Thread {
     pub id: String,
     /// The thread's transcript, which does not exist until the first prompt.
@@ -53,10 +52,18 @@ impl Pools {
                 && each.arguments.iter().any(|word| word == "--listen")
                 && super::home(each) == home
         };
-        let own = open_threads(client, &home, probe);
-        match all.iter().rfind(serves).filter(|_| own.is_empty() && client.role != Role::Headless) {
+        let daemon = all.iter().rfind(serves);
+        let open_threads = |holder: &Candidate<'_>, probe: &mut Probe<'_>| {
+            let files = match daemon {
+                Some(_) => thread_files::cached(holder.process.id, &home, probe),
+                None => thread_files::read(holder.process.id, probe),
+            };
+            read_threads(files, &home, probe)
+        };
+        let own = open_threads(client, probe);
+        match daemon.filter(|_| own.is_empty() && client.role != Role::Headless) {
             Some(daemon) => self.0.entry(daemon.process.id.pid).or_insert_with(|| Pool {
-                threads: open_threads(daemon, &home, probe),
+                threads: open_threads(daemon, probe),
                 daemon: Some(home.join("app-server-control/app-server-control.sock")),
                 holder: daemon.process.id.pid,
             }),
@@ -105,35 +112,24 @@ impl Pool {
     }
 }
 
-fn open_threads(holder: &Candidate<'_>, home: &Path, probe: &mut Probe<'_>) -> Vec<Thread> {
-    let mut threads: HashMap<String, Thread> = HashMap::new();
-    for path in probe.processes.open_files(holder.process.id.pid) {
-        let stem = path.file_stem().and_then(|stem| stem.to_str()).unwrap_or_default();
-        let Some(id) = stem.len().checked_sub(ID_CHARACTERS).and_then(|start| stem.get(start..)) else { continue };
-        let is_rollout = stem.starts_with("rollout-");
-        if !is_rollout && !path.parent().is_some_and(|folder| folder.ends_with("thread-writer-locks")) {
-            continue;
-        }
-        let thread = threads.entry(id.to_owned()).or_insert_with(|| Thread { id: id.to_owned(), ..Thread::default() });
-        if !is_rollout {
-            thread.loaded = files::modified(&path);
-            continue;
-        }
+/// The threads, in order of their ids.
+fn read_threads(files: BTreeMap<String, ThreadFiles>, home: &Path, probe: &mut Probe<'_>) -> Vec<Thread> {
+    let names: Names =
+        (!files.is_empty()).then(|| probe.follow(&home.join("session_index.jsonl"))).flatten().unwrap_or_default();
+    let read = |(id, ThreadFiles { lock, rollout }): (String, ThreadFiles)| {
         let fields = ["/payload/parent_thread_id", "/payload/session_id", "/payload/cli_version"];
-        if let Some([parent, root, version]) = transcript::header(&path, &fields, probe).as_deref() {
-            thread.root = parent.as_ref().and(root.as_ref().or(parent.as_ref())).cloned();
-            thread.version.clone_from(version);
+        let header = rollout.as_ref().and_then(|path| transcript::header(path, &fields, probe)?.try_into().ok());
+        let [parent, root, version]: [Option<String>; 3] = header.unwrap_or_default();
+        Thread {
+            name: names.0.iter().rfind(|(named, _)| *named == id).map(|(_, name)| name.clone()),
+            id,
+            rollout,
+            root: parent.map(|parent| root.unwrap_or(parent)),
+            version,
+            loaded: lock.and_then(|path| files::modified(&path)),
         }
-        thread.rollout = Some(path);
-    }
-    let index: Names =
-        (!threads.is_empty()).then(|| probe.follow(&home.join("session_index.jsonl"))).flatten().unwrap_or_default();
-    for (id, name) in index.0 {
-        threads.entry(id).and_modify(|thread| thread.name = Some(name));
-    }
-    let mut threads: Vec<Thread> = threads.into_values().collect();
-    threads.sort_by(|left, right| left.id.cmp(&right.id));
-    threads
+    };
+    files.into_iter().map(read).collect()
 }
 
 /// The latest thread names in `session_index.jsonl`, as (id, name), oldest first.

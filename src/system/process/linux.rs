@@ -10,8 +10,8 @@ use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
 use jiff::{SignedDuration, Timestamp};
-use nix::dir::Dir;
-use nix::fcntl::{OFlag, open, openat};
+use nix::dir::{Dir, Entry};
+use nix::fcntl::{OFlag, open, openat, readlinkat};
 use nix::sys::stat::{Mode, major, minor};
 use nix::time::{ClockId, clock_gettime};
 use nix::unistd::{geteuid, read};
@@ -94,7 +94,16 @@ impl Processes for Linux {
     }
 
     fn open_files(&self, pid: u32) -> Vec<PathBuf> {
-        files::entries(Path::new(&format!("/proc/{pid}/fd"))).flat_map(fs::read_link).collect()
+        let Ok(mut folder) = Dir::open(format!("/proc/{pid}/fd").as_str(), READ, Mode::empty()) else {
+            return Vec::new();
+        };
+        let entries: Vec<Entry> = folder.iter().flatten().collect();
+        entries.iter().flat_map(|entry| readlinkat(&folder, entry.file_name())).map(PathBuf::from).collect()
+    }
+
+    /// Before Linux 6.2, the folder's size is zero.
+    fn open_file_count(&self, pid: u32) -> Option<u64> {
+        Some(fs::metadata(format!("/proc/{pid}/fd")).ok()?.len()).filter(|count| *count > 0)
     }
 
     fn listening_ports(&self, pid: u32) -> Vec<u16> {

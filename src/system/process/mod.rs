@@ -133,6 +133,10 @@ pub trait Processes {
     /// Returns only the named variables, because the rest may be secrets.
     fn environment(&self, pid: u32, names: &[&str]) -> HashMap<String, String>;
     fn open_files(&self, pid: u32) -> Vec<PathBuf>;
+    /// Costs far less than `open_files`. `None` if the system has no such short cut.
+    fn open_file_count(&self, _pid: u32) -> Option<u64> {
+        None
+    }
     fn listening_ports(&self, pid: u32) -> Vec<u16>;
 
     /// The local ports of its TCP connections.
@@ -161,7 +165,7 @@ fn variables<'a>(pairs: impl Iterator<Item = &'a str>, names: &[&str]) -> HashMa
 /// The process list of one scan. It reads every name at once, and a process's other facts only on demand.
 pub struct Table<'a> {
     processes: &'a dyn Processes,
-    entries: Vec<(u32, String, OnceCell<Option<Process>>)>,
+    entries: Vec<(u32, String, OnceCell<Option<Box<Process>>>)>,
 }
 
 impl<'a> Table<'a> {
@@ -181,7 +185,7 @@ impl<'a> Table<'a> {
 
     pub fn get(&self, pid: u32) -> Option<&Process> {
         let index = self.entries.binary_search_by_key(&pid, |(pid, ..)| *pid).ok()?;
-        self.entries[index].2.get_or_init(|| self.processes.process(pid)).as_ref()
+        self.entries[index].2.get_or_init(|| self.processes.process(pid).map(Box::new)).as_deref()
     }
 
     /// The ancestors, parent first. The depth is limited, because a pid that is reused during a scan could form a loop.
