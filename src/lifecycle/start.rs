@@ -99,7 +99,7 @@ pub fn create_and_start(
     (plan.record.resources, plan.record.folder) = (resources.clone(), folder.clone());
     let outcome = start(context, scan, plan, timeout);
     if outcome.is_ok() || Record::load(context, name)?.is_some_and(|record| record.is_alive(context)) {
-        replaced.map(|old| launch_logs::FOLDER.delete(context, old.key())).transpose()?;
+        replaced.and_then(|old| context.or_warn(launch_logs::FOLDER.delete(context, old.key())));
         return outcome;
     }
     let has_work = !unsaved::work(resources, context.now()).is_ok_and(|work| work.is_empty())

@@ -78,6 +78,9 @@ fn apply_scan(context: &Context, roster: &mut Roster, scan: &Scan) {
             time.get_or_insert(scan.now);
         }
     }
+    if roster.agents.iter().all(|entry| entry.exited_at.or(entry.server_died_at).is_none()) {
+        return;
+    }
     let all = roster.agents.clone();
     roster.agents.retain(|entry| entry.machine_id != machine_id || !is_obsolete(entry, &all, scan));
 }

@@ -56,7 +56,7 @@ impl Cache {
 
     /// Like `load`, for a large file that a long-running process reads again and again. An unchanged text is parsed once.
     pub fn load_with<T: DeserializeOwned + Clone>(&self, name: &str, parsed: &Parsed<T>) -> Option<T> {
-        let text = files::read_strictly(&self.folder.join(name)).ok()?;
+        let text = files::read(&self.folder.join(name)).ok()?;
         let mut parsed = parsed.0.lock().ok()?;
         let key = (name.to_owned(), self.scope.clone());
         if parsed.get(&key).is_none_or(|(known, _)| *known != text) {
@@ -67,7 +67,7 @@ impl Cache {
     }
 
     fn read<T: DeserializeOwned>(&self, name: &str) -> Option<Versioned<T>> {
-        self.parse(&files::read_strictly(&self.folder.join(name)).ok()?)
+        self.parse(&files::read(&self.folder.join(name)).ok()?)
     }
 
     fn parse<T: DeserializeOwned>(&self, text: &str) -> Option<Versioned<T>> {

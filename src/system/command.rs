@@ -8,6 +8,7 @@ use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};
+use bstr::ByteVec;
 use nix::errno::Errno;
 use nix::fcntl::{FcntlArg, OFlag, fcntl};
 use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
@@ -65,7 +66,7 @@ impl Running {
                 length => text.extend_from_slice(&chunk[..length]),
             }
         }
-        let [stdout, stderr] = texts.map(|bytes| String::from_utf8_lossy(&bytes).into_owned());
+        let [stdout, stderr] = texts.map(ByteVec::into_string_lossy);
         Ok(Output { succeeded: self.child.wait()?.success(), stdout, stderr })
     }
 

@@ -8,6 +8,7 @@ use std::os::unix::fs::{DirBuilderExt, FileExt, MetadataExt, OpenOptionsExt, Per
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use bstr::ByteVec;
 use jiff::Timestamp;
 use nix::fcntl::OFlag;
 
@@ -36,15 +37,18 @@ pub fn open(path: &Path) -> io::Result<(File, fs::Metadata)> {
 
 /// Reads a file that a program wrote. Invalid UTF-8 is replaced, so that one bad byte does not lose the rest.
 pub fn read(path: &Path) -> io::Result<String> {
-    Ok(String::from_utf8_lossy(&bytes(path)?).trim_start_matches('\u{feff}').to_owned())
+    Ok(without_bom(bytes(path)?.into_string_lossy()))
 }
 
-/// Reads a file that a person or tmuster itself wrote. Invalid UTF-8 is an error, because the whole file would be misread.
+/// Reads a file that a person wrote. Invalid UTF-8 is an error, because the whole file would be misread.
 pub fn read_strictly(path: &Path) -> io::Result<String> {
-    let mut text =
-        String::from_utf8(bytes(path)?).map_err(|_| io::Error::other("it is not UTF-8; save it as UTF-8"))?;
+    let text = String::from_utf8(bytes(path)?).map_err(|_| io::Error::other("it is not UTF-8; save it as UTF-8"))?;
+    Ok(without_bom(text))
+}
+
+fn without_bom(mut text: String) -> String {
     text.drain(..text.len() - text.trim_start_matches('\u{feff}').len());
-    Ok(text)
+    text
 }
 
 fn bytes(path: &Path) -> io::Result<Vec<u8>> {

@@ -6,6 +6,7 @@ use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom};
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::Path;
 
+use bstr::ByteSlice;
 use serde::{Deserialize, Serialize};
 
 use super::files;
@@ -135,7 +136,7 @@ fn window_start(end: u64, window: u64) -> Cursor {
 }
 
 fn read_lines(file: &File, cursor: Cursor, end: u64, mut visit: impl FnMut(&str) -> bool) -> io::Result<Cursor> {
-    read_byte_lines(file, cursor, end, MAX_LINE_BYTES, |line| visit(&String::from_utf8_lossy(line)))
+    read_byte_lines(file, cursor, end, MAX_LINE_BYTES, |line| visit(&line.to_str_lossy()))
 }
 
 /// Visits each whole line up to `end`, without its line end. Stops before a last line that is still being written.

@@ -44,8 +44,9 @@ pub struct FileWatcher {
 }
 
 fn settings() -> notify::Config {
-    // Reads are left out, because each scan's own reads would trigger the next scan.
-    notify::Config::default().with_event_kinds(EventKindMask::CORE)
+    // A scan must not trigger the next one. So reads are left out, and so are changes of owner, which SQLite makes when
+    // root opens a database.
+    notify::Config::default().with_event_kinds(EventKindMask::CORE - EventKindMask::MODIFY_META)
 }
 
 impl FileWatcher {

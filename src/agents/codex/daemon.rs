@@ -43,9 +43,15 @@ pub fn threads_of(socket: &Path, client: &Process, threads: &[String], probe: &m
                 .filter(|(_, facts)| is_the_users(facts));
             known.filter_map(|((id, servers), _)| Some((id.clone(), port(servers)?))).collect()
         });
-    let own: Vec<u16> =
-        probe.cached(format!("ports {}", client.id), stamp, |probe| probe.processes.listening_ports(client.id.pid));
-    ports.into_iter().filter(|(_, port)| own.contains(port)).map(|(id, _)| id).collect()
+    // Listing a process's ports takes milliseconds on Linux. A client has one port for life, so it is remembered.
+    let key = format!("codex port {}", client.id);
+    let has_thread = |port: &u16| ports.values().any(|used| used == port);
+    let own = probe.cache.get(&key).filter(has_thread).or_else(|| {
+        let list = |probe: &mut Probe<'_>| probe.processes.listening_ports(client.id.pid);
+        probe.cached(format!("ports {}", client.id), stamp, list).into_iter().find(has_thread)
+    });
+    own.inspect(|port| probe.cache.insert(key, port));
+    ports.into_iter().filter(|(_, port)| own == Some(*port)).map(|(id, _)| id).collect()
 }
 
 /// A claim if one of these threads is waiting for the user. That changes no file, so the answer is never cached.

@@ -9,6 +9,7 @@ use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 use std::sync::LazyLock;
 
+use bstr::ByteSlice;
 use jiff::{SignedDuration, Timestamp};
 use nix::dir::{Dir, Entry};
 use nix::fcntl::{OFlag, open, openat, readlinkat};
@@ -145,7 +146,7 @@ fn start_of<'a>(pid: u32, file: &str, buffer: &'a mut [u8]) -> Option<Cow<'a, st
     static PROC: LazyLock<nix::Result<OwnedFd>> = LazyLock::new(|| open("/proc", READ, Mode::empty()));
     let file = openat(PROC.as_ref().ok()?, format!("{pid}/{file}").as_str(), READ, Mode::empty()).ok()?;
     let length = read(file, buffer).ok()?;
-    Some(String::from_utf8_lossy(&buffer[..length]))
+    Some(buffer[..length].to_str_lossy())
 }
 
 fn text(pid: u32, file: &str) -> String {
@@ -153,7 +154,7 @@ fn text(pid: u32, file: &str) -> String {
     let mut bytes = Vec::with_capacity(8 * 1024);
     let _gone =
         fs::File::open(format!("/proc/{pid}/{file}")).and_then(|file| file.take(u64::MAX).read_to_end(&mut bytes));
-    String::from_utf8_lossy(&bytes).into_owned()
+    bytes.to_str_lossy().into_owned()
 }
 
 fn link(pid: u32, name: &str) -> Option<PathBuf> {
