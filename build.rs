@@ -14,7 +14,9 @@ fn list_built_in_kinds() -> Result<(), Box<dyn Error>> {
         std::fs::read_dir("src/agents")?.flatten().filter(|entry| entry.path().join("manifest.toml").exists());
     let mut kinds = Vec::new();
     for folder in folders {
-        let manifest: toml::Table = std::fs::read_to_string(folder.path().join("manifest.toml"))?.parse()?;
+        let read = |name: &str| std::fs::read_to_string(folder.path().join(name));
+        // Kinds that share their patterns keep them in a second file.
+        let manifest: toml::Table = (read("manifest.toml")? + &read("screens.toml").unwrap_or_default()).parse()?;
         let [names, paths] = ["names", "paths"].map(|key| {
             let values = manifest["process"].get(key).and_then(toml::Value::as_array).into_iter().flatten();
             values.filter_map(toml::Value::as_str).collect::<Vec<&str>>()

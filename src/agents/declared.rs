@@ -13,7 +13,6 @@ use crate::template::Template;
 /// Every kind that a user declares has this definition. Built-in kinds take their defaults from it.
 pub const DEFINITION: Definition = Definition {
     name: "",
-    manifest: "",
     yields_to_own_kinds: false,
     tested_release: None,
     adapter: &Declared,

@@ -16,8 +16,6 @@ use crate::template::Template;
 /// A kind sets the fields that it needs, and takes the rest from `declared::DEFINITION`.
 pub struct Definition {
     pub name: &'static str,
-    /// The text of the kind's `manifest.toml`.
-    pub manifest: &'static str,
     /// Whether a user's own kind for the same program comes first. Set it for each new kind, so that a manifest that
     /// someone wrote for that program keeps working.
     pub yields_to_own_kinds: bool,

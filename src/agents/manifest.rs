@@ -44,7 +44,7 @@ impl Manifest {
         Self { label: label.to_owned(), ..Self::default() }
     }
 
-    /// Parses a user's manifest. Its keys override those of the built-in manifest, if there is one.
+    /// Parses a user's manifest. Its keys override those of the built-in manifest, if there is one. That one is JSON.
     pub fn parse(text: &str, built_in: Option<&str>) -> Result<Self> {
         let located = |error: toml::de::Error| {
             let line = line_number(text, error.span());
@@ -59,7 +59,7 @@ impl Manifest {
             own.process.allow_shell_scripts();
             return Ok(own);
         };
-        let mut merged: toml::Table = built_in.parse()?;
+        let mut merged: toml::Table = serde_json::from_str(built_in)?;
         // The user's own commands may run the agent in a sandbox, which the built-in `fork` would leave out.
         if table.contains_key("launch") || table.contains_key("resume") {
             merged.remove("fork");

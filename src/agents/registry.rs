@@ -66,13 +66,13 @@ impl Registry {
         if name.starts_with('.') {
             return Ok(());
         }
-        let built_in = super::built_in(&name);
-        let mut manifest = Manifest::parse(&files::read_strictly(path)?, built_in.map(|it| it.manifest))?;
+        let built_in = super::BUILT_IN.iter().find(|kind| kind.definition.name == name);
+        let mut manifest = Manifest::parse(&files::read_strictly(path)?, built_in.map(|it| it.manifest_json))?;
         if manifest.label.is_empty() {
             manifest.label.clone_from(&name);
         }
         manifest.process.set_default_name(&name);
-        let own = Kind::new(name, manifest, built_in.unwrap_or(&declared::DEFINITION));
+        let own = Kind::new(name, manifest, built_in.map_or(&declared::DEFINITION, |it| it.definition));
         match self.kinds.iter_mut().find(|kind| kind.name == own.name) {
             Some(kind) => *kind = own,
             None => self.kinds.push(own),

@@ -145,3 +145,22 @@ fn can_watch_terminals() -> anyhow::Result<bool> {
     nix::unistd::write(&terminal.slave, b".")?;
     Ok(events.recv_timeout(Duration::from_millis(300))?.is_ok())
 }
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn what_a_scan_does_to_a_file_is_no_change() {
+        let folder = tempfile::tempdir().unwrap();
+        let [scanned, written] = ["scanned", "written"].map(|name| folder.path().join(name));
+        fs::write(&scanned, "text").unwrap();
+        let (sender, events) = mpsc::channel();
+        let mut watcher = RecommendedWatcher::new(sender, settings()).unwrap();
+        watcher.watch(folder.path(), RecursiveMode::NonRecursive).unwrap();
+        fs::read(&scanned).unwrap();
+        std::os::unix::fs::chown(&scanned, Some(nix::unistd::geteuid().as_raw()), None).unwrap();
+        fs::write(&written, "text").unwrap();
+        assert_eq!(events.recv_timeout(Duration::from_secs(30)).unwrap().unwrap().paths, [written]);
+    }
+}

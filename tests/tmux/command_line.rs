@@ -4,7 +4,7 @@ use std::process::Stdio;
 
 use serde_json::Value;
 
-use crate::support::{TestEnv, until_shown};
+use crate::support::{TestEnv, succeed, until_shown};
 
 #[test]
 fn a_verb_does_its_work_though_nobody_reads_its_output() {
@@ -94,4 +94,19 @@ fn an_id_names_one_process_and_not_its_successor() {
     env.start("shop");
     env.assert_exit(&["send", &id, "again"], 1, "has exited");
     assert_eq!(env.read_log("prompts"), ["hello"]);
+}
+
+#[test]
+fn without_the_second_executable_only_the_servers_fail() {
+    let env = TestEnv::new();
+    succeed(env.command("cp").args([env!("CARGO_BIN_EXE_tmuster"), "alone"]));
+    assert_eq!(succeed(env.command(env.path("alone")).args(["list", "--json"])), "[]");
+    for verb in [&["serve"][..], &["mcp"], &["acp", "shop"], &["start", "shop", "--kind", "gemini", "--via", "acp"]] {
+        let output = env.command(env.path("alone")).args(verb).output().unwrap();
+        let message = String::from_utf8_lossy(&output.stderr);
+        assert!(
+            !output.status.success() && message.contains("tmuster-serve is missing; install tmuster again"),
+            "{message}"
+        );
+    }
 }

@@ -29,7 +29,6 @@ const STARTUP_TIME: SignedDuration = SignedDuration::from_secs(30);
 
 pub const DEFINITION: Definition = Definition {
     name: "aider",
-    manifest: include_str!("manifest.toml"),
     tested_release: Some("0.86.2"),
     adapter: &Aider,
     past_sessions: Some(&Aider),

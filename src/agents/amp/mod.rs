@@ -3,9 +3,4 @@
 use super::declared;
 use super::definition::Definition;
 
-pub const DEFINITION: Definition = Definition {
-    name: "amp",
-    manifest: include_str!("manifest.toml"),
-    yields_to_own_kinds: true,
-    ..declared::DEFINITION
-};
+pub const DEFINITION: Definition = Definition { name: "amp", yields_to_own_kinds: true, ..declared::DEFINITION };

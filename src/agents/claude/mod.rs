@@ -37,7 +37,6 @@ const ROOT_VARIABLE: &str = "CLAUDE_CONFIG_DIR";
 
 pub const DEFINITION: Definition = Definition {
     name: "claude",
-    manifest: include_str!("manifest.toml"),
     tested_release: Some("2.1.358"),
     adapter: &Claude,
     past_sessions: Some(&Claude),

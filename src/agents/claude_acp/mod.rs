@@ -3,5 +3,4 @@
 use super::declared;
 use super::definition::Definition;
 
-pub const DEFINITION: Definition =
-    Definition { name: "claude-acp", manifest: include_str!("manifest.toml"), ..declared::DEFINITION };
+pub const DEFINITION: Definition = Definition { name: "claude-acp", ..declared::DEFINITION };

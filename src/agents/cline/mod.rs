@@ -33,7 +33,6 @@ const TITLE_PREFIX: &str = "> ";
 
 pub const DEFINITION: Definition = Definition {
     name: "cline",
-    manifest: include_str!("manifest.toml"),
     yields_to_own_kinds: true,
     tested_release: Some("3.0.76"),
     adapter: &Cline,

@@ -37,7 +37,6 @@ pub const THREAD_VARIABLE: &str = "CODEX_THREAD_ID";
 
 pub const DEFINITION: Definition = Definition {
     name: "codex",
-    manifest: include_str!("manifest.toml"),
     yields_to_own_kinds: false,
     tested_release: Some("0.177.3"),
     adapter: &Codex,

@@ -28,7 +28,6 @@ const LONGEST_LOAD: SignedDuration = SignedDuration::from_secs(20);
 
 pub const DEFINITION: Definition = Definition {
     name: "copilot",
-    manifest: include_str!("manifest.toml"),
     yields_to_own_kinds: true,
     tested_release: Some("1.0.102"),
     adapter: &Copilot,

@@ -5,10 +5,5 @@ mod template;
 use super::declared;
 use super::definition::Definition;
 
-pub const DEFINITION: Definition = Definition {
-    name: "cursor",
-    manifest: include_str!("manifest.toml"),
-    render_template: template::render,
-    takes_mcp_servers: true,
-    ..declared::DEFINITION
-};
+pub const DEFINITION: Definition =
+    Definition { name: "cursor", render_template: template::render, takes_mcp_servers: true, ..declared::DEFINITION };

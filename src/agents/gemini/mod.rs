@@ -35,7 +35,6 @@ const HOME_VARIABLE: &str = "GEMINI_CLI_HOME";
 
 pub const DEFINITION: Definition = Definition {
     name: "gemini",
-    manifest: include_str!("manifest.toml"),
     yields_to_own_kinds: false,
     tested_release: Some("0.72.0"),
     adapter: &Gemini,

@@ -9,7 +9,6 @@ const KILO: OpenCode = OpenCode { file_name: "kilo", unnamed_title: "Kilo CLI", 
 
 pub const DEFINITION: Definition = Definition {
     name: "kilo",
-    manifest: concat!(include_str!("manifest.toml"), include_str!("../opencode/screens.toml")),
     yields_to_own_kinds: true,
     tested_release: Some("7.7.7"),
     adapter: &KILO,

@@ -34,7 +34,6 @@ const MAX_OLDER_SESSIONS: usize = 4;
 
 pub const DEFINITION: Definition = Definition {
     name: "kimi",
-    manifest: include_str!("manifest.toml"),
     yields_to_own_kinds: true,
     tested_release: Some("2.1.0"),
     adapter: &Kimi,

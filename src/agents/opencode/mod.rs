@@ -39,7 +39,6 @@ const REQUEST_LEAD_TIME: SignedDuration = SignedDuration::from_millis(500);
 
 pub const DEFINITION: Definition = Definition {
     name: "opencode",
-    manifest: concat!(include_str!("manifest.toml"), include_str!("screens.toml")),
     tested_release: Some("1.19.5"),
     adapter: &OPENCODE,
     past_sessions: Some(&OPENCODE),

@@ -32,7 +32,6 @@ const STARTUP_TIME: SignedDuration = SignedDuration::from_secs(4);
 
 pub const DEFINITION: Definition = Definition {
     name: "pi",
-    manifest: include_str!("manifest.toml"),
     tested_release: Some("1.10.0"),
     adapter: &Pi,
     past_sessions: Some(&Pi),

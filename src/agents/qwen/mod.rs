@@ -35,7 +35,6 @@ const WRITE_DELAY: SignedDuration = SignedDuration::from_secs(3);
 
 pub const DEFINITION: Definition = Definition {
     name: "qwen",
-    manifest: include_str!("manifest.toml"),
     yields_to_own_kinds: true,
     tested_release: Some("0.24.4"),
     adapter: &Qwen,

@@ -29,7 +29,6 @@ const START_TOLERANCE: SignedDuration = SignedDuration::from_secs(2);
 
 pub const DEFINITION: Definition = Definition {
     name: "vibe",
-    manifest: include_str!("manifest.toml"),
     yields_to_own_kinds: true,
     tested_release: Some("3.0.2"),
     adapter: &Vibe,

@@ -179,6 +179,10 @@ impl Processes for Recording {
         self.find(pid).open_files.clone()
     }
 
+    fn open_file_count(&self, pid: u32) -> Option<u64> {
+        Some(self.find(pid).open_files.len() as u64)
+    }
+
     fn listening_ports(&self, pid: u32) -> Vec<u16> {
         Vec::from_iter(self.truth["listening_ports"][pid.to_string()].as_u64().map(|port| port as u16))
     }

@@ -2,6 +2,7 @@
 
 mod between_turns;
 mod claude;
+mod codex_daemon;
 mod dialogs;
 mod generated_input;
 mod machine;

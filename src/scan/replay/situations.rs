@@ -1,10 +1,6 @@
 //! Tests the expected result for each recording, of every kind except Claude Code.
 
-use std::io::ErrorKind;
-use std::os::unix::net::UnixListener;
-use std::path::Path;
-
-use serde_json::{Value, json};
+use serde_json::json;
 
 use super::machine::{Recording, recordings};
 use super::{check, state};
@@ -377,53 +373,6 @@ fn a_pi_that_is_starting_is_not_running() {
     let mut recording = Recording::open("pi", "non-interactive");
     recording.now = recording.processes[0].process.started + jiff::SignedDuration::from_secs(2);
     assert_eq!(state(&recording.agent()), "unknown");
-}
-
-/// Starts a fake Codex daemon that answers as the recorded one did.
-fn serve_daemon(socket: &Path) {
-    let recorded = files::read(&recordings().join("codex/two-sessions/daemon.jsonl")).unwrap();
-    let recorded: Vec<Value> = recorded.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
-    files::create_private_folder(socket.parent().unwrap()).unwrap();
-    let listener = UnixListener::bind(socket).unwrap();
-    std::thread::spawn(move || {
-        for stream in listener.incoming() {
-            let mut websocket = tungstenite::accept(stream.unwrap()).unwrap();
-            while let Ok(message) = websocket.read() {
-                let request: Value = serde_json::from_slice(&message.into_data()).unwrap();
-                let call = recorded
-                    .iter()
-                    .find(|call| call["method"] == request["method"] && call["params"] == request["params"]);
-                let answer = json!({"id": request["id"], "result": call.map(|call| &call["result"])});
-                websocket.send(answer.to_string().into()).unwrap();
-            }
-        }
-    });
-}
-
-#[test]
-fn with_no_titles_the_codex_daemon_tells_its_clients_apart() {
-    let recording = Recording::open("codex", "two-sessions").without_panes();
-    assert_eq!(recording.agents().iter().map(state).collect::<Vec<_>>(), ["unknown", "unknown"]);
-    serve_daemon(&recording.home.path().join(".codex/app-server-control/app-server-control.sock"));
-    let found: Vec<String> = recording
-        .agents()
-        .iter()
-        .map(|agent| format!("{}: {}", agent.summary.as_ref().unwrap(), state(agent)))
-        .collect();
-    assert_eq!(found, ["slow 12: running", "run touch two: waiting permission"]);
-}
-
-#[test]
-fn an_unresponsive_daemon_loses_only_the_session() {
-    let recording = Recording::open("codex", "fresh");
-    let socket = recording.home.path().join(".codex/app-server-control/app-server-control.sock");
-    files::create_private_folder(socket.parent().unwrap()).unwrap();
-    let listener = UnixListener::bind(socket).unwrap();
-    assert_eq!(state(&recording.agent()), "idle");
-    listener.set_nonblocking(true).unwrap();
-    let asked = [listener.accept().map(drop), listener.accept().map(drop)]
-        .map(|accepted| accepted.map_err(|error| error.kind()));
-    assert_eq!(asked, [Ok(()), Err(ErrorKind::WouldBlock)], "the second scan reuses the first one's timeout");
 }
 
 #[test]
