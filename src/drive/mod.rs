@@ -25,7 +25,7 @@ use crate::model::agent::Via;
 use crate::scan::{Observed, Scan};
 use crate::system::deadline::Deadline;
 pub use control::{Control, NotAccepted, NotSubmitted};
-pub use pane::read_request;
+pub use pane::{read_request, read_request_once_drawn};
 pub use prompt::{ensure_ready, retry, send, send_to_ready};
 pub use remote::RemoteControl;
 pub use reply::Sent;

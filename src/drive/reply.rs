@@ -137,7 +137,7 @@ impl Turn<'_> {
         let agent = &self.observed.agent;
         let cause = match agent.reason {
             None => "has finished, and its files hold no reply to this prompt".to_owned(),
-            Some(_) => format!("is {}, and gave no reply", agent.describe_status()),
+            Some(_) => format!("is {}, and did not finish a reply", agent.describe_status()),
         };
         reply
             .filter(|_| self.observed.ended)

@@ -48,7 +48,10 @@ pub fn wait(context: &Context, launched: &Launched, timeout: Option<Duration>) -
         return not_ready(ErrorKind::Timeout, format!("{name} is not up after {timeout:?}"));
     };
     if observed.agent.reason == Some(Reason::Dialog) {
-        return not_ready(ErrorKind::Refused, format!("{name} waits at a start-up dialog that only you can answer"));
+        return not_ready(
+            ErrorKind::Refused,
+            format!("{name} waits at a start-up dialog, which tmuster never answers by itself"),
+        );
     }
     let FirstPrompt::ToType(prompt) = &plan.first_prompt else { return Ok(()) };
     let control = drive::connect(context, &scan, &observed, prompt_deadline).and_then(|control| {

@@ -130,7 +130,10 @@ fn show_running(
         detail: text::line(&claim.detail),
     });
     Ok(AgentDetails {
-        agent: Agent { request: drive::read_request(scan, observed).map(Box::new), ..agent.clone() },
+        agent: Agent {
+            request: drive::read_request_once_drawn(context, scan, observed).map(Box::new),
+            ..agent.clone()
+        },
         resume_command,
         setup: record.as_ref().map(setup),
         failed_task: queue::recent_failure(context, agent),

@@ -11,6 +11,7 @@ These variables change its behaviour:
   FAKE_AGENT_EXTRA_INPUT  is added after each paste, as if the user had typed it
   FAKE_AGENT_CLOCK_BACK   gives a start time in the future, as if the clock had been set back since
   FAKE_AGENT_FLICKER      switches quickly between busy and idle after each paste
+  FAKE_AGENT_LAG          draws a dialog some time after its status says so, and is slow to end that status
 """
 import json
 import os
@@ -30,6 +31,7 @@ RULE = "─" * 40
 QUESTION = {"question": "Which colour?", "options": [{"label": "Red"}, {"label": "Blue"}]}
 DELETE = "\x1b[3~"
 ARGUMENTS = sys.argv[1:]
+LAG = 0.3 if os.environ.get("FAKE_AGENT_LAG") else 0
 
 
 def flag(name):
@@ -92,6 +94,7 @@ class FakeAgent:
                 call.update(name="AskUserQuestion", input={"questions": [QUESTION]})
             self.record("assistant", [call], stop="tool_use")
             self.set_status("waiting")
+            time.sleep(2 * LAG)
         else:
             text = {"type": "text", "text": reply}
             self.record("assistant", [text], stop="end_turn", isApiErrorMessage=reply == "fail")
@@ -129,6 +132,7 @@ class FakeAgent:
             request = self.requests.pop(0)
             append(HOME / "answers", f"{'colour' if request == QUESTION else request}: {key}")
             self.record("user", [{"type": "tool_result", "tool_use_id": "call"}])
+            time.sleep(LAG)
             self.continue_turn("answered")
         elif key == "\x1b" and self.inserting:
             self.inserting = False

@@ -5,7 +5,7 @@ use std::time::Duration;
 use anyhow::Result;
 
 use super::dialog_keys::{DialogKeys, Page, REACTION_TIMEOUT};
-use super::{BETWEEN_KEYS, PaneControl, request};
+use super::{BETWEEN_KEYS, DRAW_TIMEOUT, PaneControl, request};
 use crate::agents::dialog::{ChoiceKeys, Dialog, DialogKind, Role};
 use crate::agents::driver::{Denial, text_of};
 use crate::drive::control::{Control, MessageLeft};
@@ -14,11 +14,12 @@ use crate::model::answer::Selection;
 use crate::model::evidence::{Claim, Phase, Source};
 use crate::model::prompt::Prompt;
 use crate::model::request::{Effect, Question, Request};
-use crate::model::status::Reason;
+use crate::model::status::{Reason, Status};
 use crate::model::text::{letters, normalized};
+use crate::scan::Observed;
 
-/// An agent can say that it waits a moment before it has drawn the dialog.
-const DRAW_TIMEOUT: Duration = Duration::from_secs(2);
+/// How long an agent's status may lag behind an answer.
+const STATUS_TIMEOUT: Duration = Duration::from_secs(1);
 /// A last page may shorten each answer, so only this many of its letters are looked for.
 const REVIEWED_LETTERS: usize = 20;
 
@@ -189,7 +190,9 @@ fn finish(keys: &DialogKeys<'_>, page: Page<'_>, reviewed: &[&str]) -> Result<()
     if outcome.is_none() && (pane.dialog()?.is_some() || pane.observe()?.claims.iter().any(is_dialog)) {
         return Err(pane.refusal("still shows the prompt after the key", "look at its pane"));
     }
-    Ok(())
+    // Claude Code starts the call before its status changes. Until then, `wait` would report the answered request.
+    let lags = |now: Observed| now.agent.status == Status::Waiting && now.details.calls.iter().all(|call| call.started);
+    pane.context.poll(STATUS_TIMEOUT, || Ok((!pane.observe().is_ok_and(lags)).then_some(()))).map(drop)
 }
 
 /// Enter alone can mean yes, so it is pressed only once the answer shows. The answer is pasted, because with vim keys

@@ -38,6 +38,8 @@ use crate::view::detail;
 const LOCK_TIMEOUT: Duration = Duration::from_secs(10);
 /// An agent can read two keys that come faster than this as one, such as Escape and a letter as an Alt key.
 const BETWEEN_KEYS: Duration = Duration::from_millis(150);
+/// An agent can say that it waits a moment before it has drawn the dialog.
+const DRAW_TIMEOUT: Duration = Duration::from_secs(2);
 /// A key in the agent's pane this recently may be the start of the user's own prompt.
 const RECENT_TYPING: SignedDuration = SignedDuration::from_secs(10);
 
@@ -123,6 +125,20 @@ pub fn read_request(scan: &Scan, observed: &Observed) -> Option<Request> {
         request::complete(found, observed, driver, &dialog)
     };
     Some(from_screen().unwrap_or_else(|| request::without_dialog(found, observed)))
+}
+
+/// Like `read_request`, but a new request gets time to appear on the screen.
+pub fn read_request_once_drawn(context: &Context, scan: &Scan, observed: &Observed) -> Option<Request> {
+    let is_readable =
+        scan.place_of(&observed.agent).is_some() && observed.has_status_file() && observed.details.request.is_none();
+    let age: Duration = context.now().duration_since(observed.since).try_into().unwrap_or(DRAW_TIMEOUT);
+    let deadline = context.deadline(Some(DRAW_TIMEOUT.saturating_sub(age)));
+    let read = || {
+        let request = read_request(scan, observed);
+        let is_final = request.as_ref().is_none_or(|it| it.question.options.is_some()) || deadline.has_passed();
+        Ok((is_final || !is_readable).then_some(request))
+    };
+    context.deadline(None).poll(read).ok()??
 }
 
 impl<'a> PaneControl<'a> {

@@ -94,3 +94,16 @@ fn tmux_drops_the_answer_if_the_user_presses_a_key_that_the_agent_has_not_shown_
     let said = String::from_utf8(approve.wait_with_output().unwrap().stderr).unwrap();
     assert!(said.contains("you have just pressed a key there"), "{said}");
 }
+
+#[test]
+fn a_status_that_is_ahead_of_the_dialog_or_behind_the_answer_misleads_no_script() {
+    let env = TestEnv::with_fake_agent();
+    env.start_tmux("");
+    env.start_by_hand("main", "shop", "FAKE_AGENT_LAG=1 claude");
+    env.tmuster(&["send", "shop", "run ls"]);
+    env.tmuster(&["wait", "shop"]);
+    let shown: serde_json::Value = serde_json::from_str(&env.tmuster(&["show", "shop", "--json"])).unwrap();
+    assert_eq!(shown["request"]["options"][0]["label"], "Yes");
+    env.tmuster(&["approve", "shop"]);
+    assert_eq!(env.agent("shop")["status"], "done");
+}
