@@ -92,7 +92,15 @@ pub fn finish(context: &Context, name: &str) -> Result<()> {
 /// Lets `resume` bring a hand-started agent back. A managed agent's record is never replaced.
 fn save_for_resume(context: &Context, entry: &RosterEntry) -> Result<()> {
     let is_free = Record::managed(context, &entry.name)?.is_none();
-    if is_free && entry.session.has_begun { entry.to_resume_record().save(context) } else { Ok(()) }
+    match (entry.session.has_begun, is_free, &entry.session.id) {
+        (true, true, _) => return entry.to_resume_record().save(context),
+        (true, false, Some(id)) => context.warn(&format!(
+            "a managed agent is called {} too; to return to this conversation, use: tmuster resume {id}",
+            entry.name
+        )),
+        _ => {}
+    }
+    Ok(())
 }
 
 fn ask_to_quit(context: &Context, scan: &Scan, observed: &Observed) -> Result<()> {

@@ -53,7 +53,11 @@ fn queue_prompt(context: &Context, rule: &Rule, event: &Event, depth: u32) -> Re
     let origin = format!("rule at {origin}");
     let task =
         NewTask { prompt: &prompt, sender: Sender::Rule, origin, priority: *priority, depth, hops: 0, if_ok: false };
-    queue::enqueue(context, &refresh::now(context), recipient, &task).map(drop)
+    let scan = refresh::now(context);
+    let is_namesake = |agent: &&Agent| agent.lifecycle.is_none() && agent.name.eq_ignore_ascii_case(recipient);
+    let is_for_owner = to.is_none() && owner.is_some();
+    ensure!(!is_for_owner || !scan.agents().iter().any(is_namesake), "a hand-started agent has the name {recipient}");
+    queue::enqueue(context, &scan, recipient, &task).map(drop)
 }
 
 fn run_command(context: &Context, rule: &Rule, event: &Event, depth: u32) -> Result<()> {

@@ -18,6 +18,7 @@ use crate::model::task::TaskState;
 use crate::scan::{Observed, Scan};
 use crate::state::{refresh, snapshot};
 use crate::store::queues::{self, Queue, Task};
+use crate::store::records::Record;
 
 /// The name of the lock, and of the internal verb.
 const JOB: &str = "deliver";
@@ -56,11 +57,18 @@ pub fn recipient<'a>(context: &Context, scan: &'a Scan, name: &str, task: &Task)
     })
 }
 
+/// The task to deal with next. A stopped agent's tasks do not hold up those of a hand-started agent that has its name.
+pub fn next_task<'a>(context: &Context, queue: &'a Queue) -> Option<&'a Task> {
+    let open = queue.open();
+    let is_stopped = || Record::managed(context, &queue.name).ok().flatten().is_some_and(|it| !it.is_alive(context));
+    open.iter().find(|task| task.recipient.is_some()).filter(|_| is_stopped()).or(open.first()).copied()
+}
+
 /// Returns when the queue is empty, or when its agent is not running.
 pub fn run(context: &Context, name: &str) -> Result<()> {
     // The previous delivery process may still be exiting, so wait a moment for its lock.
     let Some(lock) = queues::FOLDER.lock_job(context, JOB, name, Duration::from_secs(1))? else { return Ok(()) };
-    while let Some(task) = Queue::load(context, name)?.open().first().map(|task| (*task).clone()) {
+    while let Some(task) = next_task(context, &Queue::load(context, name)?).cloned() {
         if !lock.is_still_held() {
             return resume(context, name);
         }
@@ -137,7 +145,7 @@ impl Delivery<'_> {
     /// Returns false if the task was cancelled or overtaken meanwhile.
     fn mark_as_sending(&self, observed: &Observed) -> Result<bool> {
         Queue::update(self.context, self.name, |queue| {
-            let is_first = queue.open().first().is_some_and(|first| self.is_about(first));
+            let is_first = next_task(self.context, queue).is_some_and(|first| self.is_about(first));
             let Some(task) = queue.task(self.task.id).filter(|_| is_first) else { return false };
             task.state = TaskState::Sending;
             task.began = Some(self.context.now());

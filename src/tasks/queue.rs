@@ -49,13 +49,14 @@ pub fn enqueue(context: &Context, scan: &Scan, name: &str, new: &NewTask<'_>) ->
     if let Some(remote) = Remote::named(context, name) {
         return enqueue_on_host(context, &remote, new);
     }
-    let (name, kind, via, process) = match (Record::managed(context, name)?, &select::exactly(&scan.agents(), name)[..])
+    let (name, kind, via, process) = match (&select::exactly(&scan.agents(), name)[..], Record::managed(context, name)?)
     {
-        (Some(record), _) => (record.name, record.kind, record.via, None),
-        (None, [agent]) => {
+        // As for `send`, a running agent wins over a stopped one of the same name.
+        ([agent], _) => {
             let process = scan.find(agent).filter(|_| agent.lifecycle.is_none()).map(|observed| observed.process);
             (agent.name.clone(), agent.kind.clone(), agent.via, process)
         }
+        (_, Some(record)) => (record.name, record.kind, record.via, None),
         _ => return Err(not_found(format!("no agent is called exactly {name:?}"), "`tmuster list --all` names them")),
     };
     if via == Via::Terminal {

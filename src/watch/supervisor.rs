@@ -77,8 +77,10 @@ impl Supervisor {
     fn check_queue(&mut self, context: &Context, scan: &Scan, queue: &Queue) -> Result<Option<Timestamp>> {
         // A task for one process needs delivery even if that process has exited, so that it is marked as failed.
         let needs_delivery =
-            |task: &&Task| task.recipient.is_some() || delivery::recipient(context, scan, &queue.name, task).is_some();
-        if !queue.open().first().is_some_and(needs_delivery) || delivery::is_running(context, &queue.name) {
+            |task: &Task| task.recipient.is_some() || delivery::recipient(context, scan, &queue.name, task).is_some();
+        if !delivery::next_task(context, queue).is_some_and(needs_delivery)
+            || delivery::is_running(context, &queue.name)
+        {
             return Ok(None);
         }
         self.start(context, Job::Deliver, &queue.name).map(|()| Some(scan.now + RECHECK_DELAY))

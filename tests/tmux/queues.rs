@@ -189,3 +189,19 @@ fn an_answered_task_is_done_after_the_clock_was_set_back() {
     until(|| env.outcomes("shop"), |outcomes| *outcomes == ["one done"]);
     assert_eq!(env.agent("shop")["status"], "done");
 }
+
+#[test]
+fn a_hand_started_agent_gets_its_own_tasks_and_not_those_of_a_stopped_agent_of_its_name() {
+    let env = TestEnv::with_fake_agent();
+    env.start_tmux("");
+    env.start("shop");
+    env.tmuster(&["stop", "shop"]);
+    env.tmuster(&["send", "shop", "managed", "--queue"]);
+    env.start_by_hand("main", "shop", "claude");
+    env.tmuster(&["send", "shop", "by hand", "--queue"]);
+    until(|| env.outcomes("shop"), |outcomes| *outcomes == ["by hand done"]);
+    let session = env.agent("shop")["sessionId"].as_str().unwrap().to_owned();
+    env.assert_exit(&["stop", "shop"], 0, &format!("tmuster resume {session}"));
+    env.tmuster(&["start", "shop"]);
+    until(|| env.read_log("prompts"), |prompts| *prompts == ["by hand", "managed"]);
+}
