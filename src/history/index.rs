@@ -9,13 +9,14 @@ use foldhash::{HashMap, HashSet};
 use jiff::Timestamp;
 
 use super::database::{self, Database, Entry};
+use super::projects::{Projects, project_of};
 use super::sources::{Finder, Found};
 use super::update::{self, OnProgress};
 use crate::agents::registry::Registry;
 use crate::context::Context;
 use crate::model::error::ErrorKind;
+use crate::store::removed_worktrees::RemovedWorktrees;
 use crate::system::files::{self, Lock};
-use crate::system::git;
 
 /// How often a caller that waits for another's update shows progress, and checks whether it was cancelled.
 const LOCK_POLL: Duration = Duration::from_millis(250);
@@ -25,6 +26,7 @@ pub struct Index {
     pub(super) database: Database,
     /// The most recently active first.
     pub(super) transcripts: Vec<Transcript>,
+    pub(super) removed_worktrees: RemovedWorktrees,
 }
 
 pub(super) struct Transcript {
@@ -85,7 +87,8 @@ impl Index {
         let with_entry = |found: Found| Some(Transcript { entry: entries.remove(&found.id)?, found });
         let mut transcripts: Vec<Transcript> = found.into_iter().filter_map(with_entry).collect();
         transcripts.sort_by_cached_key(|each| (Reverse(each.entry.last_active), each.found.id));
-        Ok(Self { path: path.to_owned(), database, transcripts })
+        let removed_worktrees = context.or_warn(RemovedWorktrees::load(context)).unwrap_or_default();
+        Ok(Self { path: path.to_owned(), database, transcripts, removed_worktrees })
     }
 
     /// The sessions that the user has talked to, without subagents. A session that has several files is given once.
@@ -150,30 +153,14 @@ impl Updater<'_> {
     }
 }
 
-/// Finds the project of each folder once. A project is a git repository with its worktrees, or else a folder.
-#[derive(Default)]
-pub(super) struct Projects<'a>(HashMap<&'a str, PathBuf>);
-
-impl<'a> Projects<'a> {
-    pub fn of(&mut self, folder: &'a str) -> &Path {
-        self.0.entry(folder).or_insert_with(|| project_of(folder.as_ref()))
-    }
-}
-
-fn project_of(folder: &Path) -> PathBuf {
-    git::repository(folder).unwrap_or_else(|| folder.to_owned())
-}
-
 impl Filter {
     /// Returns a test of a transcript's kind and project, and of whether it has been active since the time.
-    pub(super) fn to_test<'a>(&self) -> impl FnMut(&'a Transcript) -> bool {
-        let (wanted, mut projects) = (self.project.as_deref().map(project_of), Projects::default());
+    pub(super) fn to_test<'a>(&self, index: &'a Index) -> impl FnMut(&'a Transcript) -> bool {
+        let (wanted, mut projects) = (self.project.as_deref().map(project_of), Projects::new(&index.removed_worktrees));
         move |Transcript { found, entry }| {
             (self.kinds.is_empty() || self.kinds.contains(&found.home.kind))
                 && self.since.is_none_or(|since| entry.last_active >= since)
-                && wanted
-                    .as_ref()
-                    .is_none_or(|wanted| entry.folder.as_ref().is_some_and(|it| projects.of(it) == wanted))
+                && wanted.as_ref().is_none_or(|wanted| projects.of(entry) == Some(wanted))
         }
     }
 }

@@ -2,6 +2,7 @@
 
 mod database;
 mod index;
+mod projects;
 pub mod search;
 pub mod session;
 mod sources;

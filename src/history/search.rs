@@ -11,7 +11,7 @@ use crate::model::session::SessionSummary;
 /// `live` is false in each result.
 pub fn search(index: &Index, query: &Query, filter: &Filter, limit: usize) -> Result<Vec<SessionSummary>> {
     index.read(|| {
-        let (mut results, mut is_wanted) = (Vec::new(), filter.to_test());
+        let (mut results, mut is_wanted) = (Vec::new(), filter.to_test(index));
         let words: Vec<&[u8]> = query.words().filter(|word| word.len() >= trigrams::LENGTH).collect();
         let candidates = index.database.candidates(&words)?;
         let mut look_in_text = index.database.searcher()?;

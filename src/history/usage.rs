@@ -2,6 +2,7 @@
 
 use std::cmp::Reverse;
 use std::ops::Range;
+use std::path::Path;
 
 use anyhow::Result;
 use foldhash::{HashMap, HashSet};
@@ -10,7 +11,8 @@ use jiff::civil::Date;
 use jiff::tz::TimeZone;
 
 use super::database::Reply;
-use super::index::{Projects, Transcript};
+use super::index::Transcript;
+use super::projects::Projects;
 use super::{Filter, Index};
 use crate::model::text;
 use crate::model::usage::{Grouping, Tokens, UsageReport, UsageRow};
@@ -18,19 +20,19 @@ use crate::model::usage::{Grouping, Tokens, UsageReport, UsageRow};
 const UNKNOWN: &str = "unknown";
 
 pub fn report(index: &Index, filter: &Filter, grouping: Grouping, zone: &TimeZone) -> Result<UsageReport> {
-    let mut is_wanted = filter.to_test();
+    let mut is_wanted = filter.to_test(index);
     let transcripts: HashMap<i64, (&Transcript, bool)> =
         index.transcripts.iter().map(|each| (each.found.id, (each, is_wanted(each)))).collect();
     let since = filter.since.map_or(i64::MIN, Timestamp::as_second);
     let owners = Owners::new(index);
-    let (mut projects, mut days) = (Projects::default(), Days::new(zone));
+    let (mut projects, mut days) = (Projects::new(&index.removed_worktrees), Days::new(zone));
     let mut count =
         |totals: &mut Totals, source: i64, model: Option<&str>, replies: &mut dyn Iterator<Item = Reply>| {
             let Some(&(transcript, is_wanted)) = transcripts.get(&source) else { return };
             let (owner, age) = (owners.of(transcript), (transcript.found.source.created, source));
             let key = match grouping {
                 Grouping::Day => None,
-                Grouping::Project => owner.entry.folder.as_ref().and_then(|folder| projects.of(folder).to_str()),
+                Grouping::Project => projects.of(&owner.entry).and_then(Path::to_str),
                 Grouping::Kind => Some(owner.found.home.kind.as_str()),
                 Grouping::Model => model,
                 Grouping::Session => Some(owner.entry.session.as_str()).filter(|id| !id.is_empty()),

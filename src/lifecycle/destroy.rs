@@ -14,6 +14,7 @@ use crate::state::refresh;
 use crate::store::marks::Marks;
 use crate::store::queues::{self, Queue};
 use crate::store::records::Record;
+use crate::store::removed_worktrees::RemovedWorktrees;
 use crate::store::resources::{Workspace, Worktree};
 use crate::store::roster::Roster;
 use crate::store::{canvases, launch_logs};
@@ -36,6 +37,11 @@ pub fn destroy(context: &Context, scan: &Scan, record: &Record, force: bool) -> 
     }
     // The agent may have written more before it stopped.
     check()?;
+    if let Some(Workspace { path, worktree: Some(worktree), .. }) = &record.resources.workspace {
+        // Agents record their folder with its links resolved.
+        let [path, repository] = [path, &worktree.repository].map(|it| it.canonicalize().unwrap_or(it.clone()));
+        context.or_warn(RemovedWorktrees::add(context, path, repository));
+    }
     remove_resources(record)?;
     forget(context, scan, record)
 }

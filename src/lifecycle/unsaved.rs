@@ -65,7 +65,7 @@ fn in_repository(folder: &Path, ready: Timestamp) -> Result<Vec<String>> {
         .filter(|path| folder.join(path).exists());
     let paths = status.iter().map(String::as_str).chain(hidden_from_status).map(|path| folder.join(path));
     let mut found: Vec<String> =
-        paths.filter(|path| path.is_dir() || has_changed(path, ready)).map(|path| path.display().to_string()).collect();
+        paths.filter(|path| is_work(path, ready)).map(|path| path.display().to_string()).collect();
     let lock = git::run(folder, &["rev-parse", "--git-path", "locked"])?;
     found.extend(folder.join(lock.trim_end()).exists().then(|| format!("{} is a locked worktree", folder.display())));
     // A linked worktree's branches survive its removal, but a clone's do not.
@@ -101,6 +101,11 @@ fn commits(git_folder: &Path, revisions: &[&str], place: &Path) -> Result<Vec<St
     let log = ["--git-dir=.", "--work-tree=.", "log", "--oneline", "--no-show-signature", "--max-count=5"];
     let commits = git::run(git_folder, &[&log[..], revisions, &["--"]].concat())?;
     Ok(commits.lines().map(|commit| format!("commit {commit}, which is only in {}", place.display())).collect())
+}
+
+/// Whether a path that git lists is someone's work. git lists a folder only if it is a submodule or another repository.
+pub fn is_work(path: &Path, ready: Timestamp) -> bool {
+    (path.is_dir() && !path.is_symlink()) || has_changed(path, ready)
 }
 
 /// Whether the file changed after `ready`. This uses the ctime, which a move or a copy cannot preserve. A deleted file

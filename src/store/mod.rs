@@ -11,6 +11,7 @@ pub mod launch_logs;
 pub mod marks;
 pub mod queues;
 pub mod records;
+pub mod removed_worktrees;
 pub mod resources;
 pub mod roster;
 pub mod sources;

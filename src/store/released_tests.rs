@@ -14,6 +14,7 @@ use super::launch_logs::LaunchesFile;
 use super::marks::MarksFile;
 use super::queues::Queue;
 use super::records::Record;
+use super::removed_worktrees::RemovedWorktrees;
 use super::roster::Roster;
 use super::sources::Source;
 use super::token::StoredToken;
@@ -58,4 +59,5 @@ fn version_1_loses_no_field() {
     assert_round_trips::<StoredToken>("1-protocols/state/token.json");
     assert_round_trips::<Homes>("1-history/state/homes.json");
     assert_round_trips::<LaunchesFile>("1-launches/state/launches/rev.json");
+    assert_round_trips::<RemovedWorktrees>("1-worktrees/state/removed-worktrees.json");
 }

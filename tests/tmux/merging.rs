@@ -270,3 +270,21 @@ fn a_record_with_no_base_in_a_bare_repository_is_merged_into_the_default_branch(
     env.assert_exit(&["merge", "fix"], 0, "deleted the branch fix");
     assert_eq!(env.read("shop/cart"), "fixed\n");
 }
+
+#[test]
+fn a_link_that_an_init_step_made_is_no_work_and_the_sessions_stay_with_the_repository() {
+    let env = TestEnv::with_worktree();
+    let step = format!("[[init]]\nrun = ['ln', '-s', '{}', 'modules']", env.path("shop").display());
+    env.write(".config/tmuster/library/templates/linked.toml", &step);
+    env.tmuster(&["start", "two", "--dir", "shop", "-w", "two", "--template", "linked", "--prompt", "hello"]);
+    env.tmuster(&["wait", "two", "--until", "done,idle"]);
+    let tree = ".local/share/tmuster/workspaces/two";
+    assert!(env.path(format!("{tree}/modules")).is_symlink());
+    commit(&env, tree, "cart", "fixed\n");
+    env.tmuster(&["merge", "two"]);
+    assert!(!env.path(tree).exists() && env.read("shop/cart") == "fixed\n");
+    let here = succeed(env.command("tmuster").args(["sessions", "--here"]).current_dir(env.path("shop")));
+    assert!(here.contains("hello"), "{here}");
+    let usage: serde_json::Value = serde_json::from_str(&env.tmuster(&["usage", "--by", "project", "--json"])).unwrap();
+    assert_eq!(usage["rows"][0]["key"], env.path("shop").to_str().unwrap());
+}

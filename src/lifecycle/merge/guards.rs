@@ -60,10 +60,7 @@ pub fn ensure_agent_is_finished(
     ensure_no_unfinished_command(root)?;
     let no_branch = || refused(format!("{name} is on no branch"), format!("make one in {}", root.display()));
     let branch = git::current_branch(root).ok_or_else(no_branch)?;
-    let is_work = |path: &String| {
-        let path = root.join(path);
-        path.is_dir() || checkout.ready.is_none_or(|ready| unsaved::has_changed(&path, ready))
-    };
+    let is_work = |path: &String| checkout.ready.is_none_or(|ready| unsaved::is_work(&root.join(path), ready));
     let changed: Vec<String> = unsaved::uncommitted(root, true)?.into_iter().filter(is_work).collect();
     if !changed.is_empty() {
         let hint = format!("commit them in {}, or ask the agent to:{}", root.display(), listed(changed));
