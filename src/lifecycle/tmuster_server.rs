@@ -1,6 +1,6 @@
 //! Adds tmuster's own MCP server to a new agent's template.
 
-use anyhow::Result;
+use anyhow::{Context as _, Result};
 
 use crate::agents::Kind;
 use crate::context::Context;
@@ -20,6 +20,7 @@ pub fn add(context: &Context, template: &mut Template, kind: &Kind, archetype: A
     if !template.has_tmuster_server.unwrap_or(archetype.restarts() && kind.takes_mcp_servers()) {
         return Ok(());
     }
+    context.or_warn(paths::server_binary().context("the agent will lack tmuster's tools"));
     let variable = |name: &&str| Some(((*name).to_owned(), context.environment.get(name)?.to_owned()));
     let server = Server {
         command: Some(paths::own_binary()?.to_string_lossy().into_owned()),

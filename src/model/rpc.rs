@@ -249,6 +249,18 @@ pub enum Call {
 }
 
 impl Call {
+    /// Whether the call waits for an agent, and so may never end.
+    pub fn waits(&self) -> bool {
+        matches!(
+            self,
+            Self::Subscribe { .. }
+                | Self::Wait { .. }
+                | Self::WaitForTask { .. }
+                | Self::Send { wait: true, .. }
+                | Self::RunTurn { .. }
+        )
+    }
+
     /// Whether the call may change something. If its answer is lost, nobody knows whether it did.
     pub fn has_effects(&self) -> bool {
         !matches!(

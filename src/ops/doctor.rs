@@ -120,6 +120,7 @@ fn installation(context: &Context) -> Section {
         ("data", context.paths.data().and_then(writable)),
         ("state", context.paths.state().and_then(writable)),
         ("runtime", context.paths.runtime().and_then(writable)),
+        ("server", paths::server_binary()),
     ];
     for (name, place) in places {
         match place {

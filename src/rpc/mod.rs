@@ -22,8 +22,14 @@ const MAX_OPEN_CALLS: usize = 256;
 struct Server<'a> {
     context: &'a Context,
     own_agents_only: AtomicBool,
-    /// The context of each call that is under way, and its id.
-    open_calls: Mutex<HashMap<uuid::Uuid, (Option<Value>, Context)>>,
+    open_calls: Mutex<HashMap<uuid::Uuid, Cancellable>>,
+}
+
+/// What it takes to cancel a call that is under way.
+struct Cancellable {
+    id: Option<Value>,
+    context: Context,
+    waits: bool,
 }
 
 /// A call that has been accepted, and can be cancelled from now on.
@@ -39,7 +45,7 @@ pub fn serve(context: &Context) -> Result<()> {
     let server = Server { context, own_agents_only: AtomicBool::new(false), open_calls: Mutex::default() };
     std::thread::scope(|scope| {
         let outcome = server.read_messages(scope);
-        server.open_calls().values().for_each(|(_, context)| context.cancel());
+        server.open_calls().values().filter(|call| call.waits).for_each(|call| call.context.cancel());
         outcome
     })
 }
@@ -88,8 +94,8 @@ impl Server<'_> {
         match &call {
             Call::Initialize { own_agents_only, .. } => self.own_agents_only.store(*own_agents_only, Ordering::Relaxed),
             Call::Cancel { id } => {
-                let meant = open_calls.values().filter(|(other, _)| other.as_ref() == Some(id));
-                meant.for_each(|(_, context)| context.cancel());
+                let meant = open_calls.values().filter(|call| call.id.as_ref() == Some(id));
+                meant.for_each(|call| call.context.cancel());
             }
             Call::Subscribe { .. } if is_in_batch => return Err(refuse("subscribe cannot be part of a batch")),
             _ if open_calls.len() >= MAX_OPEN_CALLS => return Err(refuse("too many calls are under way")),
@@ -100,7 +106,7 @@ impl Server<'_> {
         let mut context = self.context.for_request().with_warnings_to(warn);
         context.uses_hosts = !self.own_agents_only.load(Ordering::Relaxed);
         let key = uuid::Uuid::new_v4();
-        open_calls.insert(key, (id.clone(), context.clone()));
+        open_calls.insert(key, Cancellable { id: id.clone(), context: context.clone(), waits: call.waits() });
         Ok(OpenCall { key, id, call, context })
     }
 
@@ -113,7 +119,7 @@ impl Server<'_> {
         messages::Response::new(id, outcome.map_err(Failure::from))
     }
 
-    fn open_calls(&self) -> MutexGuard<'_, HashMap<uuid::Uuid, (Option<Value>, Context)>> {
+    fn open_calls(&self) -> MutexGuard<'_, HashMap<uuid::Uuid, Cancellable>> {
         self.open_calls.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

@@ -98,8 +98,11 @@ fn an_id_names_one_process_and_not_its_successor() {
 
 #[test]
 fn without_the_second_executable_only_the_servers_fail() {
-    let env = TestEnv::new();
+    let env = TestEnv::with_fake_agent();
     succeed(env.command("cp").args([env!("CARGO_BIN_EXE_tmuster"), "alone"]));
+    assert!(succeed(env.command(env.path("alone")).arg("doctor")).contains("tmuster-serve is missing"));
+    let created = env.command(env.path("alone")).args(["create", "clerk", "--archetype", "employee"]).output().unwrap();
+    assert!(created.status.success() && String::from_utf8_lossy(&created.stderr).contains("will lack tmuster's tools"));
     assert_eq!(succeed(env.command(env.path("alone")).args(["list", "--json"])), "[]");
     for verb in [&["serve"][..], &["mcp"], &["acp", "shop"], &["start", "shop", "--kind", "gemini", "--via", "acp"]] {
         let output = env.command(env.path("alone")).args(verb).output().unwrap();

@@ -203,3 +203,11 @@ fn a_first_build_shows_progress_and_goes_on_after_it_is_killed() {
     assert!(env.tmuster(&["usage", "--json"]).contains("\"outputTokens\": 12000"));
     assert_eq!(env.sessions(&["word", "--limit", "0"]).len(), 400);
 }
+
+#[test]
+fn a_first_search_over_rpc_is_finished_though_the_input_has_ended() {
+    let env = TestEnv::with_history();
+    let call = env.write("call", &format!("{}\n", json!({"jsonrpc": "2.0", "id": 1, "method": "sessions"})));
+    let response = succeed(env.command("tmuster").arg("rpc").stdin(fs::File::open(call).unwrap()));
+    assert!(response.contains(REFUND), "{response}");
+}

@@ -120,6 +120,16 @@ fn the_verbs_work_on_a_remote_agent_under_the_hosts_guards() {
 }
 
 #[test]
+fn a_remote_request_is_approved_even_before_its_dialog_is_drawn() {
+    let (local, remote) = (TestEnv::new(), TestEnv::with_agents(&[]));
+    let _sshd = local.add_host("box", &remote);
+    remote.start_by_hand("main", "shop", "FAKE_AGENT_LAG=1 claude");
+    remote.tmuster(&["send", "shop", "run ls"]);
+    remote.tmuster(&["wait", "shop"]);
+    local.assert_exit(&["approve", "box:shop"], 0, "Bash: ls");
+}
+
+#[test]
 fn the_watcher_keeps_one_connection_for_the_bar_events_rules_and_alerts() {
     let (local, remote) = (TestEnv::with_tmux(PLUGIN_WITH_WATCHER), TestEnv::with_tmux(""));
     let shop = remote.claude("shop");
@@ -199,7 +209,7 @@ fn the_picker_the_dashboard_and_mcp_reach_a_remote_agent() {
     assert!(remote.read("prompts").contains("[from agent boss] hello"));
     assert_eq!(mcp.call("wait_for_agent", json!({"name": "box:shop"}))["name"], "box:shop");
     mcp.assert_refused("start_agent", json!({"name": "box:child"}), "will not do as a name");
-    mcp.assert_refused("stop_agent", json!({"name": "box:shop"}), "shop");
+    mcp.assert_refused("stop_agent", json!({"name": "box:shop"}), "is on another machine");
 
     remote.tmuster(&["send", "shop", "run cargo publish"]);
     let picker = local.terminal(120, &["tmuster", "pick"]);

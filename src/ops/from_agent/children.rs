@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use super::caller::Caller;
 use super::{messages, rate_limit};
+use crate::hosts::Remote;
 use crate::lifecycle::destroy;
 use crate::lifecycle::parent::Parent;
 use crate::model::agent::Agent;
@@ -72,6 +73,9 @@ pub fn start(
 }
 
 pub fn stop(context: &Context, caller: &Caller, name: &str) -> Result<Stopped> {
+    if Remote::named(context, name).is_some() {
+        return Err(refused(format!("{name} is on another machine, so you cannot stop it"), "ask the user").into());
+    }
     let name = resolve::exact_name(context, &refresh::now(context), name)?;
     if Record::managed(context, &name)?.is_none_or(|record| record.started_by.as_ref() != Some(&caller.key)) {
         return Err(refused(format!("you did not start {name}, so you cannot stop it"), "ask the user").into());
