@@ -73,9 +73,11 @@ impl Adapter for Codex {
 
     fn read<'a>(&self, candidates: &'a [Candidate<'a>], probe: &mut Probe<'_>) -> Vec<Reading<'a>> {
         let mut pools = Pools::default();
-        agents(candidates)
-            .map(|candidate| read(candidate, pools.of(candidate, candidates, probe), candidates, probe))
-            .collect()
+        let titles: Vec<Option<Title>> = agents(candidates).map(Title::of).collect();
+        let read = |(client, title): (&'a Candidate<'a>, &Option<Title>)| {
+            read(client, title.as_ref(), &titles, pools.of(client, candidates, probe), probe)
+        };
+        agents(candidates).zip(&titles).map(read).collect()
     }
 
     fn end_daemon_turns(&self, details: &Details) -> Result<()> {
@@ -124,15 +126,20 @@ impl Title {
     }
 }
 
-fn read<'a>(candidate: &'a Candidate<'a>, pool: &Pool, all: &[Candidate<'_>], probe: &mut Probe<'_>) -> Reading<'a> {
+fn read<'a>(
+    candidate: &'a Candidate<'a>,
+    title: Option<&Title>,
+    all_titles: &[Option<Title>],
+    pool: &Pool,
+    probe: &mut Probe<'_>,
+) -> Reading<'a> {
     let mut reading = Reading::new(candidate);
     reading.details.folder = folder(candidate);
-    let title = Title::of(candidate);
     let thread = pool
-        .thread_of(candidate, title.as_ref(), all, probe)
+        .thread_of(candidate, title, all_titles, probe)
         .or_else(|| running_thread_in_arguments(candidate, pool, probe));
-    let unnamed = title.as_ref().is_some_and(|title| title.name.is_none() && title.claim.phase == Phase::Resting);
-    let mut present = title.map(|title| title.claim);
+    let unnamed = title.is_some_and(|title| title.name.is_none() && title.claim.phase == Phase::Resting);
+    let mut present = title.map(|title| title.claim.clone());
 
     let mut history =
         (thread.is_some() || unnamed).then(|| Claim::new(Source::Transcript, Phase::Fresh, "it has had no prompt"));

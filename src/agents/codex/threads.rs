@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::thread_files::{self, ThreadFiles};
 use super::{Title, daemon, home};
 use crate::agents::probe::Probe;
-use crate::agents::reading::{Candidate, agents};
+use crate::agents::reading::Candidate;
 use crate::agents::recognition::Role;
 use crate::agents::transcript::{self, string};
 use crate::model::text::abbreviates;
@@ -85,7 +85,7 @@ impl Pool {
         &self,
         client: &Candidate<'_>,
         title: Option<&Title>,
-        all: &[Candidate<'_>],
+        all_titles: &[Option<Title>],
         probe: &mut Probe<'_>,
     ) -> Option<&Thread> {
         let name = title.and_then(|title| title.name.as_deref());
@@ -93,8 +93,7 @@ impl Pool {
             |thread: &&Thread| name.zip(thread.name.as_deref()).is_some_and(|(shown, name)| abbreviates(shown, name));
         let mut threads: Vec<&Thread> = self.threads.iter().filter(|thread| thread.root.is_none()).collect();
         if let Some(socket) = &self.daemon {
-            let clients_with_name =
-                agents(all).filter_map(Title::of).filter(|other| other.name.as_deref() == name).count();
+            let clients_with_name = all_titles.iter().flatten().filter(|other| other.name.as_deref() == name).count();
             if let ([only], 1) =
                 (&threads.iter().copied().filter(is_named).collect::<Vec<&Thread>>()[..], clients_with_name)
             {
