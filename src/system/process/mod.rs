@@ -165,7 +165,15 @@ fn variables<'a>(pairs: impl Iterator<Item = &'a str>, names: &[&str]) -> HashMa
 /// The process list of one scan. It reads every name at once, and a process's other facts only on demand.
 pub struct Table<'a> {
     processes: &'a dyn Processes,
-    entries: Vec<(u32, String, OnceCell<Option<Box<Process>>>)>,
+    /// In order of pid.
+    entries: Vec<Entry>,
+}
+
+struct Entry {
+    pid: u32,
+    name: String,
+    /// Boxed, because most are never read.
+    facts: OnceCell<Option<Box<Process>>>,
 }
 
 impl<'a> Table<'a> {
@@ -174,18 +182,19 @@ impl<'a> Table<'a> {
     }
 
     pub fn with_names(processes: &'a dyn Processes, names: Vec<(u32, String)>) -> Self {
-        let mut entries: Vec<_> = names.into_iter().map(|(pid, name)| (pid, name, OnceCell::new())).collect();
-        entries.sort_unstable_by_key(|(pid, ..)| *pid);
+        let mut entries: Vec<_> =
+            names.into_iter().map(|(pid, name)| Entry { pid, name, facts: OnceCell::new() }).collect();
+        entries.sort_unstable_by_key(|entry| entry.pid);
         Self { processes, entries }
     }
 
     pub fn names(&self) -> impl Iterator<Item = (u32, &str)> {
-        self.entries.iter().map(|(pid, name, _)| (*pid, name.as_str()))
+        self.entries.iter().map(|entry| (entry.pid, entry.name.as_str()))
     }
 
     pub fn get(&self, pid: u32) -> Option<&Process> {
-        let index = self.entries.binary_search_by_key(&pid, |(pid, ..)| *pid).ok()?;
-        self.entries[index].2.get_or_init(|| self.processes.process(pid).map(Box::new)).as_deref()
+        let index = self.entries.binary_search_by_key(&pid, |entry| entry.pid).ok()?;
+        self.entries[index].facts.get_or_init(|| self.processes.process(pid).map(Box::new)).as_deref()
     }
 
     /// The ancestors, parent first. The depth is limited, because a pid that is reused during a scan could form a loop.
