@@ -2,14 +2,13 @@
 //! tests add are cut down from ones that the real agents wrote.
 
 use std::io::Write;
-use std::os::unix::net::UnixListener;
 use std::path::{Path, PathBuf};
 
 use jiff::SignedDuration;
 use serde_json::{Value, json};
 
 use super::machine::{Recorded, Recording};
-use super::state;
+use super::{codex_daemon, state};
 use crate::system::files;
 
 /// Adds records to the recorded agent's transcript, which is somewhere under `folder`.
@@ -42,19 +41,7 @@ fn with_new_client(agent: &str, situation: &str) -> Recording {
 
 /// Starts a fake Codex daemon that gives every thread this status.
 fn serve_status(recording: &Recording, status: &'static str) {
-    let socket = recording.home.path().join(".codex/app-server-control/app-server-control.sock");
-    files::create_private_folder(socket.parent().unwrap()).unwrap();
-    let listener = UnixListener::bind(socket).unwrap();
-    std::thread::spawn(move || {
-        for stream in listener.incoming() {
-            let mut websocket = tungstenite::accept(stream.unwrap()).unwrap();
-            while let Ok(message) = websocket.read() {
-                let request: Value = serde_json::from_slice(&message.into_data()).unwrap();
-                let answer = json!({"id": request["id"], "result": {"thread": {"status": {"type": status}}}});
-                let _client_may_have_left = websocket.send(answer.to_string().into());
-            }
-        }
-    });
+    codex_daemon::serve(recording, move |_| json!({"thread": {"status": {"type": status}}}));
 }
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::io::ErrorKind;
 use std::os::unix::net::UnixListener;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::{Value, json};
 
@@ -11,24 +11,34 @@ use super::state;
 use crate::store::scan_cache::ScanCache;
 use crate::system::files;
 
-/// Starts a fake Codex daemon that answers as the recorded one did.
-fn serve_daemon(socket: &Path) {
-    let recorded = files::read(&recordings().join("codex/two-sessions/daemon.jsonl")).unwrap();
-    let recorded: Vec<Value> = recorded.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+fn listen(recording: &Recording) -> UnixListener {
+    let socket = recording.home.path().join(".codex/app-server-control/app-server-control.sock");
     files::create_private_folder(socket.parent().unwrap()).unwrap();
-    let listener = UnixListener::bind(socket).unwrap();
+    UnixListener::bind(socket).unwrap()
+}
+
+/// Starts a fake Codex daemon. `result_for` gives the result of each request.
+pub fn serve(recording: &Recording, result_for: impl Fn(&Value) -> Value + Send + 'static) {
+    let listener = listen(recording);
     std::thread::spawn(move || {
         for stream in listener.incoming() {
             let mut websocket = tungstenite::accept(stream.unwrap()).unwrap();
             while let Ok(message) = websocket.read() {
                 let request: Value = serde_json::from_slice(&message.into_data()).unwrap();
-                let call = recorded
-                    .iter()
-                    .find(|call| call["method"] == request["method"] && call["params"] == request["params"]);
-                let answer = json!({"id": request["id"], "result": call.map(|call| &call["result"])});
-                websocket.send(answer.to_string().into()).unwrap();
+                let answer = json!({"id": request["id"], "result": result_for(&request)});
+                let _client_may_have_left = websocket.send(answer.to_string().into());
             }
         }
+    });
+}
+
+/// Starts a fake Codex daemon that answers as the recorded one did.
+fn serve_recorded_answers(recording: &Recording) {
+    let recorded = files::read(&recordings().join("codex/two-sessions/daemon.jsonl")).unwrap();
+    let recorded: Vec<Value> = recorded.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    serve(recording, move |request| {
+        let is_same = |call: &&Value| call["method"] == request["method"] && call["params"] == request["params"];
+        json!(recorded.iter().find(is_same).map(|call| &call["result"]))
     });
 }
 
@@ -36,7 +46,7 @@ fn serve_daemon(socket: &Path) {
 fn with_no_titles_the_codex_daemon_tells_its_clients_apart() {
     let recording = Recording::open("codex", "two-sessions").without_panes();
     assert_eq!(recording.agents().iter().map(state).collect::<Vec<_>>(), ["unknown", "unknown"]);
-    serve_daemon(&recording.home.path().join(".codex/app-server-control/app-server-control.sock"));
+    serve_recorded_answers(&recording);
     let found: Vec<String> = recording
         .agents()
         .iter()
@@ -48,9 +58,7 @@ fn with_no_titles_the_codex_daemon_tells_its_clients_apart() {
 #[test]
 fn an_unresponsive_daemon_loses_only_the_session() {
     let recording = Recording::open("codex", "fresh");
-    let socket = recording.home.path().join(".codex/app-server-control/app-server-control.sock");
-    files::create_private_folder(socket.parent().unwrap()).unwrap();
-    let listener = UnixListener::bind(socket).unwrap();
+    let listener = listen(&recording);
     assert_eq!(state(&recording.agent()), "idle");
     listener.set_nonblocking(true).unwrap();
     let asked = [listener.accept().map(drop), listener.accept().map(drop)]
@@ -61,7 +69,7 @@ fn an_unresponsive_daemon_loses_only_the_session() {
 #[test]
 fn a_clients_port_is_listed_only_once() {
     let mut recording = Recording::open("codex", "two-sessions").without_panes();
-    serve_daemon(&recording.home.path().join(".codex/app-server-control/app-server-control.sock"));
+    serve_recorded_answers(&recording);
     let mut cache = ScanCache::default();
     let mut sessions =
         |recording: &Recording| Vec::from_iter(recording.scan(&mut cache).into_iter().map(|it| it.session_id));
