@@ -185,7 +185,8 @@ fn the_picker_previews_the_match_and_enter_resumes() {
     terminal.press(&[" none"]);
     until_shown(|| terminal.screen(), "No session matches");
     terminal.press(&["C-u", "返金", "Enter"]);
-    until_shown(|| terminal.screen(), "resumed shop in");
+    until_shown(|| terminal.screen(), "❯ Try something");
+    assert_eq!(terminal.location(), format!("main {}", env.agent("shop")["pane"].as_str().unwrap()));
     assert_eq!(env.last_arguments(), ["--resume", REFUND]);
 }
 
