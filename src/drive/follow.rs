@@ -24,7 +24,7 @@ use crate::scan::{Observed, Scan};
 use crate::state::{refresh, snapshot};
 use crate::system::files;
 
-/// A dialog that cannot be read after this long is announced without its options.
+/// After this long, a request is announced even if its text or its options are not known.
 const DIALOG_TIMEOUT: Duration = Duration::from_secs(2);
 const REMOTE_POLL_INTERVAL: Duration = Duration::from_millis(500);
 
@@ -168,7 +168,8 @@ impl Reported {
         let request = self.asked.is_none().then(whole_request).flatten();
         self.unread_since = request.as_ref().map(|_| self.unread_since.unwrap_or_else(|| context.clock.instant()));
         let is_overdue = self.unread_since.is_some_and(|since| context.clock.elapsed(since) > DIALOG_TIMEOUT);
-        if let Some(request) = request.filter(|request| request.question.options.is_some() || is_overdue) {
+        let is_whole = |request: &Request| request.question.options.is_some() && !agent.lacks_request_text();
+        if let Some(request) = request.filter(|request| is_whole(request) || is_overdue) {
             (self.asked, self.unread_since) = (Some(request.id.clone()), None);
             updates.push(Update::Asked { request: Box::new(request), tool_call: None });
         }

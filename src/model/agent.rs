@@ -97,6 +97,13 @@ impl Agent {
         }
     }
 
+    /// Whether the agent waits at a request whose text is not in its files. The files can be a moment behind the dialog,
+    /// and the request gets another id when they catch up.
+    pub fn lacks_request_text(&self) -> bool {
+        let is_about_a_call = matches!(self.reason, Some(Reason::Permission | Reason::Question));
+        is_about_a_call && self.via == Via::Terminal && self.activity.is_none()
+    }
+
     pub fn wants_attention(&self) -> bool {
         self.status.needs_user() && self.snoozed_until.is_none()
     }

@@ -8,12 +8,7 @@ use crate::drive::{self, Control, RemoteControl};
 use crate::hosts::Remote;
 use crate::model::agent::Agent;
 use crate::model::answer::Answer;
-use crate::model::status::Reason;
-use crate::scan::Scan;
-use crate::state::refresh;
-
-/// An agent can show its dialog this long before its files say what the request is.
-const REQUEST_TEXT_TIMEOUT: Duration = Duration::from_millis(1_500);
+use crate::state::refresh::{self, REQUEST_TEXT_TIMEOUT};
 
 pub struct AnswerRequest<'a> {
     pub name: &'a str,
@@ -31,14 +26,10 @@ pub fn answer(context: &Context, AnswerRequest { name, answer, expected }: Answe
         let expected = expected.unwrap_or(pending(&control.observe()?.agent));
         return Ok(drive::answer::answer(context, &control, &expected, &answer)?);
     }
-    let has_text = |scan: &Scan| {
-        let agent = resolve::exactly(context, scan, name).map(|observed| &observed.agent);
-        let is_about_a_call = |reason| matches!(reason, Reason::Permission | Reason::Question);
-        agent.map_or(true, |agent| !agent.reason.is_some_and(is_about_a_call) || agent.activity.is_some())
-    };
+    let scan = refresh::now(context);
     let timeout = if matches!(expected, Some(Expected::Shown(_))) { Duration::ZERO } else { REQUEST_TEXT_TIMEOUT };
-    let scan = context.poll(timeout, || Ok(Some(refresh::now(context)).filter(has_text)))?;
-    let scan = scan.unwrap_or_else(|| refresh::now(context));
+    let agent = &resolve::exactly(context, &scan, name)?.agent;
+    let scan = refresh::until_request_has_text(context, agent, timeout).unwrap_or(scan);
     let observed = resolve::exactly(context, &scan, name)?;
     let expected = expected.unwrap_or_else(|| pending(&observed.agent));
     let control = drive::connect(context, &scan, observed, context.deadline(None))?;

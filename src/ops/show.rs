@@ -114,6 +114,10 @@ fn show_running(
     observed: &Observed,
     request: &ShowRequest<'_>,
 ) -> Result<AgentDetails> {
+    let timeout = observed.time_left(refresh::REQUEST_TEXT_TIMEOUT, context.now());
+    let later = refresh::until_request_has_text(context, &observed.agent, timeout);
+    let found_later = later.as_ref().and_then(|later| Some((later, later.find(&observed.agent)?)));
+    let (scan, observed) = found_later.unwrap_or((scan, observed));
     let agent = &observed.agent;
     let record = agent.lifecycle.and_then(|_| context.or_warn(Record::managed(context, &agent.name))?);
     let resume_command = match &record {

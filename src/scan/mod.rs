@@ -15,6 +15,7 @@ mod replay;
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use anyhow::{Context as _, Result};
 use jiff::{SignedDuration, Timestamp};
@@ -107,6 +108,11 @@ impl Observed {
     /// Whether the agent keeps its status in a file, so that its title and screen need no watching.
     pub fn has_status_file(&self) -> bool {
         self.claims.iter().any(Claim::is_stated)
+    }
+
+    /// What is left of a wait that began with the agent's status.
+    pub fn time_left(&self, wait: Duration, now: Timestamp) -> Duration {
+        wait.saturating_sub(now.duration_since(self.since).try_into().unwrap_or(wait))
     }
 }
 

@@ -9,6 +9,7 @@ use anyhow::Result;
 use super::{remote_visits, roster, watcher_process};
 use crate::agents::registry::Registry;
 use crate::context::Context;
+use crate::model::agent::Agent;
 use crate::model::event_tracker::LONG_SETTLE_TIME;
 use crate::scan::{self, Scan};
 use crate::store::cache::Cache;
@@ -27,6 +28,8 @@ use crate::{events, view};
 pub(super) const LOCK: &str = "refresh.lock";
 /// Long enough for another caller's refresh to end.
 pub(super) const LOCK_TIMEOUT: Duration = Duration::from_millis(100);
+/// An agent can show its dialog this long before its files say what the request is.
+pub const REQUEST_TEXT_TIMEOUT: Duration = Duration::from_millis(1_500);
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Mode<'a> {
@@ -56,6 +59,15 @@ pub fn settled(context: &Context) -> Scan {
     let Some(due) = first.recheck_at else { return first };
     context.clock.sleep(due.duration_since(context.now()).min(LONG_SETTLE_TIME).try_into().unwrap_or_default());
     now(context)
+}
+
+/// Scans until the agent's files have the text of its request. `None` if they have it already, or do not get it in time.
+pub fn until_request_has_text(context: &Context, agent: &Agent, timeout: Duration) -> Option<Scan> {
+    if !agent.lacks_request_text() || timeout.is_zero() {
+        return None;
+    }
+    let has_text = |scan: &Scan| scan.find(agent).is_none_or(|observed| !observed.agent.lacks_request_text());
+    context.poll(timeout, || Ok(Some(now(context)).filter(has_text))).ok()?
 }
 
 pub fn as_watcher(context: &Context, subscribes_all: bool) -> Scan {

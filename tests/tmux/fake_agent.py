@@ -12,6 +12,7 @@ These variables change its behaviour:
   FAKE_AGENT_CLOCK_BACK   gives a start time in the future, as if the clock had been set back since
   FAKE_AGENT_FLICKER      switches quickly between busy and idle after each paste
   FAKE_AGENT_LAG          draws a dialog some time after its status says so, and is slow to end that status
+  FAKE_AGENT_LATE_CALL    shows a dialog some time before its transcript has the call
 """
 import json
 import os
@@ -92,6 +93,12 @@ class FakeAgent:
             call = {"type": "tool_use", "id": "call", "name": "Bash", "input": {"command": self.requests[0]}}
             if self.requests == [QUESTION]:
                 call.update(name="AskUserQuestion", input={"questions": [QUESTION]})
+            if os.environ.get("FAKE_AGENT_LATE_CALL"):
+                self.set_status("waiting")
+                self.draw()
+                time.sleep(0.8)
+                self.record("assistant", [call], stop="tool_use")
+                return
             self.record("assistant", [call], stop="tool_use")
             self.set_status("waiting")
             time.sleep(2 * LAG)

@@ -131,8 +131,7 @@ pub fn read_request(scan: &Scan, observed: &Observed) -> Option<Request> {
 pub fn read_request_once_drawn(context: &Context, scan: &Scan, observed: &Observed) -> Option<Request> {
     let is_readable =
         scan.place_of(&observed.agent).is_some() && observed.has_status_file() && observed.details.request.is_none();
-    let age: Duration = context.now().duration_since(observed.since).try_into().unwrap_or(DRAW_TIMEOUT);
-    let deadline = context.deadline(Some(DRAW_TIMEOUT.saturating_sub(age)));
+    let deadline = context.deadline(Some(observed.time_left(DRAW_TIMEOUT, context.now())));
     let read = || {
         let request = read_request(scan, observed);
         let is_final = request.as_ref().is_none_or(|it| it.question.options.is_some()) || deadline.has_passed();

@@ -111,6 +111,18 @@ fn an_editor_prompts_answers_and_cancels() {
 }
 
 #[test]
+fn the_editor_is_asked_once_when_the_transcript_is_behind_the_dialog() {
+    let env = TestEnv::with_acp_kind("");
+    env.start_by_hand("main", "shop", "FAKE_AGENT_LATE_CALL=1 claude");
+    let mut editor = Editor::open(&env);
+    let prompt = editor.begin_prompt("run make");
+    let request = editor.expect("session/request_permission");
+    assert_eq!(request["params"]["toolCall"]["title"], "Bash: make");
+    editor.choose(&request, "allow_once");
+    assert_eq!(editor.finish(prompt).0, "end_turn");
+}
+
+#[test]
 fn one_editor_holds_the_agent_and_a_request_outlives_it() {
     for env in both_ways() {
         let mut first = Editor::open(&env);

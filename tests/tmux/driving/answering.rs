@@ -107,3 +107,15 @@ fn a_status_that_is_ahead_of_the_dialog_or_behind_the_answer_misleads_no_script(
     env.tmuster(&["approve", "shop"]);
     assert_eq!(env.agent("shop")["status"], "done");
 }
+
+#[test]
+fn show_gives_an_id_that_lasts_when_the_transcript_is_behind_the_dialog() {
+    let env = TestEnv::with_fake_agent();
+    env.start_tmux("");
+    env.start_by_hand("main", "shop", "FAKE_AGENT_LATE_CALL=1 claude");
+    env.tmuster(&["send", "shop", "run ls"]);
+    let show = || serde_json::from_str::<serde_json::Value>(&env.tmuster(&["show", "shop", "--json"])).unwrap();
+    let request = &until(show, |shown| shown["request"].is_object())["request"];
+    assert_eq!(request["text"], "Bash: ls");
+    env.tmuster(&["approve", "shop", "--request", request["id"].as_str().unwrap()]);
+}
