@@ -281,10 +281,11 @@ fn race_with_a_key(test: &mut LiveTest) -> Outcome {
             keys => terminal.press(keys),
         }
         let output = approve.wait_with_output().unwrap();
-        test.env.tmux(&["select-window", "-t", "main:0", ";", "detach-client", "-t", &terminal.tty]);
         let is_at_rest = |agent: &Value| agent["status"] == "idle" || agent["status"] == "done";
         poll(WAIT_TIMEOUT, || test.agent(), is_at_rest)
             .map_err(|agent| format!("{agent}\n{}", test.env.screen(&test.pane)))?;
+        // Leaving sends a focus event. Copilot ignores an Escape that such an event follows at once.
+        test.env.tmux(&["select-window", "-t", "main:0", ";", "detach-client", "-t", &terminal.tty]);
         outcomes.push((output.status.code(), String::from_utf8_lossy(&output.stderr).into_owned()));
         // The user's key, if it came second, may have interrupted the command that was approved.
         check(output.status.success() || !has_run(), "no command to run after a refusal", &outcomes)?;
