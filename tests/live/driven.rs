@@ -187,10 +187,7 @@ fn answers(test: &mut LiveTest) -> Outcome {
 fn interrupt(test: &mut LiveTest) -> Outcome {
     test.expect_exit(&["send", "pilot", "slow 600"], 0, "")?;
     test.expect_exit(&["send", "pilot", "say no"], 1, "is running")?;
-    if test.profile.kind == "aider" {
-        // Interrupted just as its spinner starts, Aider never stops the spinner.
-        test.wait_for_screen("tick 1")?;
-    }
+    test.wait_until_safe_to_interrupt()?;
     test.expect_exit(&["interrupt", "pilot"], 0, "")?;
     test.wait_for_status("idle interrupted", &[])?;
     test.expect_exit(&["interrupt", "pilot"], 1, "no turn to stop")?;

@@ -104,6 +104,11 @@ impl LiveTest {
         seen.map(drop).map_err(|screen| format!("the screen never showed {words:?}:\n{}", screen.trim_end()))
     }
 
+    /// For a `slow` turn. If Aider is interrupted just as its spinner or its reply starts, it keeps drawing over its box.
+    pub fn wait_until_safe_to_interrupt(&self) -> Outcome {
+        if self.profile.kind == "aider" { self.wait_for_screen("tick 2") } else { Ok(()) }
+    }
+
     pub fn agent(&self) -> Value {
         self.env.list().into_iter().find(|agent| agent["pane"] == self.pane.as_str()).unwrap_or_default()
     }

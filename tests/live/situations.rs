@@ -84,6 +84,7 @@ fn streaming(test: &mut LiveTest) -> Outcome {
 }
 
 fn interrupted(test: &mut LiveTest) -> Outcome {
+    test.wait_until_safe_to_interrupt()?;
     test.press(test.profile.interrupt);
     test.wait_for_status("idle interrupted", &[])?;
     // Some agents put the prompt back into the input box.

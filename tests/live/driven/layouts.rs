@@ -65,6 +65,7 @@ fn with_vim_keys(test: &mut LiveTest) -> Outcome {
     test.wait_for_status("idle", &[])?;
     test.expect_exit(&["send", "shop", "say one", "--wait"], 0, "one")?;
     test.expect_exit(&["send", "shop", "slow 600"], 0, "")?;
+    test.wait_until_safe_to_interrupt()?;
     test.expect_exit(&["interrupt", "shop"], 0, "")?;
     test.wait_for_status("idle interrupted", &[])?;
     if test.profile.kind != "aider" {
